@@ -1,0 +1,16 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", max_examples=25, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real datasets."""
+    if "MERFLOW_DATA" not in os.environ:
+        pytest.skip("MERFLOW_DATA is not set")
+    return Path(os.environ["MERFLOW_DATA"]).resolve()

@@ -1,0 +1,1 @@
+"""Signals to signals and notes: decode, separate, track pitch, transcribe."""

@@ -1,0 +1,1 @@
+"""Extractors: from values to named numbers."""

@@ -1,0 +1,1 @@
+"""What the rules call. With the command line, the only code that knows where results lie."""

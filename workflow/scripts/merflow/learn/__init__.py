@@ -1,0 +1,1 @@
+"""Reduction, ranking, models, search, protocols and significance. Knows nothing of music."""

@@ -1,0 +1,1 @@
+"""Tables to figures and pages. Computes no result."""
