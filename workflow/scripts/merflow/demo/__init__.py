@@ -1,0 +1,1 @@
+"""Synthetic songs in four moods, for a study that needs no download."""
