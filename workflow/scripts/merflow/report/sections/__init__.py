@@ -1,0 +1,1 @@
+"""One module a section of the report: what its template needs, picked from the tables."""
