@@ -8,6 +8,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from merflow.audio.pitch_track import FRAME_RATE, to_midi
+from merflow.audio.spans import runs
 
 # A new note must explain this many semitone-seconds of pitch. Half a cycle of a wide vibrato
 # (±100 cents at 5 Hz) offers 0.04, and a neighbour note of 130 ms a semitone away 0.065 each way.
@@ -59,12 +60,6 @@ def segment(hz: NDArray[np.float32], salience: NDArray[np.float32]) -> Segments:
         np.array([_median(midi[a:b]) for a, b in spans]),
         np.array([_median(salience[a:b]) for a, b in spans]),
     )
-
-
-def runs(mask: NDArray[np.bool_]) -> NDArray[np.int64]:
-    """A row (start, stop) for each stretch where `mask` holds."""
-    bounded = np.concatenate(([False], mask, [False]))
-    return np.flatnonzero(bounded[1:] != bounded[:-1]).reshape(-1, 2)
 
 
 def tuning(midi: NDArray[np.float64], weights: NDArray[np.floating]) -> float:
