@@ -1,0 +1,101 @@
+"""Finding the files of a dataset, and the ids that name them."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from merflow.errors import InputError
+
+SUFFIXES = {
+    "audio": frozenset(
+        {".aac", ".aif", ".aifc", ".aiff", ".ape", ".au", ".caf", ".flac", ".m4a", ".mka", ".mp2"}
+        | {".mp3", ".mp4", ".oga", ".ogg", ".opus", ".wav", ".webm", ".wma", ".wv"}
+    ),
+    "midi": frozenset({".kar", ".mid", ".midi"}),
+    "lyrics": frozenset({".lrc", ".txt"}),
+}
+_ALL_SUFFIXES = frozenset().union(*SUFFIXES.values())
+# Made by macOS's zip, Synology's indexer and Windows, and hidden there without a dot.
+_SYSTEM_NAMES = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+_EXAMPLES = 5
+
+
+def song_id(name: str) -> str:
+    """The id that a file name or a table's cell stands for: `Q1/a.mp3` and `a` are both `a`."""
+    stem, dot, suffix = name.strip().rpartition(".")
+    if dot + suffix.lower() in _ALL_SUFFIXES:
+        name = re.split(r"[/\\]", stem)[-1]
+    printable = name.encode(errors="backslashreplace").decode()
+    return unicodedata.normalize("NFC", printable).strip()
+
+
+def examples(names: Iterable[object]) -> str:
+    """The first few names, for a message."""
+    quoted = [f"'{name}'" for name in names]
+    rest = f" and {len(quoted) - _EXAMPLES} more" if len(quoted) > _EXAMPLES else ""
+    return ", ".join(quoted[:_EXAMPLES]) + rest
+
+
+def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Every file under a folder that is not hidden, in order. Links are followed, loops are not."""
+    real = folder.resolve()
+    if real in above:
+        return
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted(listing, key=lambda entry: entry.name)
+    except (FileNotFoundError, NotADirectoryError, PermissionError) as error:
+        raise InputError(
+            f"{folder}: cannot be read as a folder ({error.strerror}). Correct the path in the "
+            "config; a relative one starts at the working directory."
+        ) from error
+    for entry in entries:
+        if entry.name.startswith((".", "~$")) or entry.name in _SYSTEM_NAMES:
+            continue
+        if entry.is_dir():
+            yield from walk(folder / entry.name, above | {real})
+        else:
+            yield folder / entry.name
+
+
+def of_medium(paths: Iterable[Path], medium: str) -> list[Path]:
+    """The paths that have a suffix of "audio", "midi" or "lyrics"."""
+    return [path for path in paths if path.suffix.lower() in SUFFIXES[medium]]
+
+
+def stem_folders(paths: Iterable[Path]) -> list[Path]:
+    """The folders that hold a song's stems, known by their `vocals` or `drums` file."""
+    stems = (path for path in of_medium(paths, "audio") if path.stem.lower() in ("vocals", "drums"))
+    return sorted({path.parent for path in stems})
+
+
+def find_files(folder: Path, medium: str, without: Iterable[Path] = ()) -> dict[str, Path]:
+    """Absolute paths by id. For "stems" they are folders. Files in `without` are left out."""
+    paths = walk(folder.absolute())
+    if medium == "stems":
+        found = stem_folders(paths)
+        wanted = "folders with a `vocals` or `drums` audio file"
+    else:
+        left_out = set(without)
+        found = [p for p in of_medium(paths, medium) if not (left_out and p.parent in left_out)]
+        wanted = f"{medium} files ({' '.join(sorted(SUFFIXES[medium]))})"
+    if not found:
+        raise InputError(f"{folder}: holds no {wanted}. Point `{medium}` at the folder that does.")
+    return _by_id(found, medium)
+
+
+def _by_id(paths: list[Path], medium: str) -> dict[str, Path]:
+    by_id: dict[str, Path] = {}
+    clashes = []
+    for path in paths:
+        first = by_id.setdefault(song_id(path.name), path)
+        if first is not path:
+            clashes.append(f"{first}' and '{path}")
+    if clashes:
+        raise InputError(
+            f"Two files have one id: {examples(clashes)}. A file's stem is its id, so rename or "
+            f"remove one of each pair, or point `{medium}` at a folder with only one of them."
+        )
+    return by_id

@@ -1,0 +1,108 @@
+"""Content keys: hashes that survive moving, renaming and retagging a file."""
+
+import hashlib
+import json
+import os
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from merflow.datasets.files import of_medium, walk
+
+KEY_DIGITS = 16  # among a million songs, two share a key with a chance of 3 in 100 million
+
+
+def text_key(*parts: str) -> str:
+    """The key of one or more texts."""
+    return _digest(["\0".join(parts).encode()])
+
+
+def lyrics_key(text: bytes) -> str:
+    """The key of UTF-8 lyrics, whatever their line ends, byte order mark and outer space."""
+    return _digest([b"\n".join(text.removeprefix(b"\xef\xbb\xbf").strip().splitlines())])
+
+
+class Hashes:
+    """Content keys, cached by path, size and time. Losing the cache file costs only time."""
+
+    def __init__(self, cache_file: Path) -> None:
+        self._cache_file = cache_file
+        self._known = _read_cache(cache_file)
+        self._new: dict[str, str] = {}
+
+    def key(self, path: Path, kind: str) -> str:
+        """The key of a file of one of `MEDIA`, or of a folder of "stems". May raise OSError."""
+        if kind == "stems":
+            stems = of_medium((file for file in walk(path) if file.parent == path), "audio")
+            return text_key(*(f"{stem.stem}={self.key(stem, 'audio')}" for stem in stems))
+        status = path.stat()
+        name = f"{kind}:{path.absolute()}"
+        # The change time also notices a file replaced by a copy that keeps its dates.
+        stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:"
+        if not self._known.get(name, "").startswith(stamp):
+            self._known[name] = self._new[name] = stamp + _content_key(path, kind)
+        return self._known[name].removeprefix(stamp)
+
+    def save(self) -> None:
+        """Add the new keys to the cache file, atomically, keeping what other runs added."""
+        if not self._new:
+            return
+        self._cache_file.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self._cache_file.parent, prefix=".") as folder:
+            draft = Path(folder, "hashes")
+            draft.write_text(json.dumps(_read_cache(self._cache_file) | self._new))
+            draft.replace(self._cache_file)
+        self._new = {}
+
+
+def _read_cache(path: Path) -> dict[str, str]:
+    try:
+        entries = json.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return {}
+    if not isinstance(entries, dict):
+        return {}
+    return {name: entry for name, entry in entries.items() if isinstance(entry, str)}
+
+
+def _digest(chunks: Iterable[bytes]) -> str:
+    digest = hashlib.sha256()
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()[:KEY_DIGITS]
+
+
+def _content_key(path: Path, kind: str) -> str:
+    if kind == "lyrics":
+        return lyrics_key(path.read_bytes())
+    if kind == "audio" and (key := _stream_key(path)):
+        return key
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:KEY_DIGITS]
+
+
+def _stream_key(path: Path) -> str | None:
+    """The key of the encoded audio stream, or None if the file does not have a readable one."""
+    import av
+
+    digest = hashlib.sha256()
+    size = 0
+    try:
+        with av.open(
+            os.fspath(path.absolute()),
+            options={"protocol_whitelist": "file"},
+            metadata_errors="ignore",
+        ) as container:
+            if not container.streams.audio:
+                return None
+            stream = container.streams.audio[0]
+            if stream.codec_context is None:
+                return None
+            # The same bytes of PCM are other music at another rate or in another layout.
+            digest.update(f"{stream.name}:{stream.rate}:{stream.channels}".encode())
+            for packet in container.demux(stream):
+                digest.update(packet)
+                size += packet.size
+    except av.FFmpegError:
+        return None
+    return digest.hexdigest()[:KEY_DIGITS] if size else None

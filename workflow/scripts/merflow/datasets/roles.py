@@ -1,0 +1,118 @@
+"""Which column of a dataset's tables holds what."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from merflow.datasets.columns import (
+    CERTAIN_IDS,
+    DIMENSIONS,
+    DOUBTFUL_IDS,
+    USUAL,
+    expected_names,
+    named,
+    no_such_column,
+    plain,
+    with_names,
+)
+from merflow.datasets.files import examples, song_id
+from merflow.datasets.settings import Source
+from merflow.datasets.tables import Table, read_table
+from merflow.errors import InputError
+
+
+@dataclass(frozen=True)
+class Roles:
+    """A dataset's tables, and the columns found in them.
+
+    `labels` and the values of `others` are column names. `others` is indexed by "artist", "title",
+    "lyrics", "lyrics_id", "group" and "split", where present.
+    """
+
+    label_tables: list[Table]
+    feature_tables: list[Table]
+    labels: list[str]
+    others: dict[str, str]
+
+    def suppliers(self, name: str) -> dict[Table, str]:
+        """The tables that a column is read from, with its name there. Label tables come first."""
+        for tables in (self.label_tables, self.feature_tables):
+            found = {table: own for table in tables if (own := named(table.header, name))}
+            if found:
+                return found
+        return {}
+
+
+def find_roles(source: Source) -> Roles:
+    """Open the dataset's tables and find their columns. Only headers are read."""
+    expected = expected_names(source)
+    label_tables = [read_table(path, expected) for path in source.labels]
+    feature_tables = [read_table(path, expected) for path in source.features]
+    headers = [_names(label_tables), _names(feature_tables)]
+    everything = _names(label_tables + feature_tables)
+    where = ", ".join(map(str, source.labels + source.features)) or "The dataset has no `labels`"
+
+    def required(role: str, name: str) -> str:
+        if column := named(headers[0], name) or named(headers[1], name):
+            return column
+        raise no_such_column(where, everything, role, name)
+
+    others = {}
+    for role in ("artist", "title", "lyrics", "lyrics_id"):
+        if given := getattr(source.columns, role):
+            others[role] = required(role, given)
+        elif found := with_names(everything, USUAL[role]):
+            others[role] = found[0]
+    if source.lyrics and source.columns.lyrics:
+        raise InputError(f"{where}: give lyrics as a folder or as `columns.lyrics`, not as both.")
+    if source.lyrics or not (source.columns.lyrics or others.get("lyrics") in headers[0]):
+        others.pop("lyrics", None)
+    for role, name in (("group", source.group), ("split", source.split)):
+        # A pattern or a path must not pass for a column once its punctuation is ignored.
+        alike = [column for column in everything if column.casefold() == str(name).casefold()]
+        if isinstance(name, str) and alike:
+            others[role] = alike[0]
+
+    given = source.columns.label
+    if given is None:
+        labels = usual_labels(headers[0], where) or usual_labels(headers[1], where)
+    else:
+        labels = [
+            required("label", name) for name in ([given] if isinstance(given, str) else given)
+        ]
+    return Roles(label_tables, feature_tables, labels, others)
+
+
+def _names(tables: Sequence[Table]) -> list[str]:
+    return list(dict.fromkeys(name for table in tables for name in table.header if name))
+
+
+def usual_labels(header: Sequence[str], where: str) -> list[str]:
+    """The one column of classes; or else the columns of valence and arousal; or none."""
+    classes = list({plain(name): name for name in with_names(header, USUAL["label"])}.values())
+    if len(classes) > 1:
+        raise InputError(
+            f"{where}: the columns {examples(classes)} could each be the label. Name one, as in "
+            f"`columns: {{label: {classes[0]}}}`."
+        )
+    dimensions = [name for name in header if DIMENSIONS.fullmatch(plain(name))]
+    return classes or (sorted(dimensions, key=plain, reverse=True) if len(dimensions) == 2 else [])
+
+
+def id_candidates(table: Table, given: str | None) -> list[str]:
+    """The columns that may hold ids, the likeliest first."""
+    if given and (column := named(table.header, given)):
+        return [column]
+    return with_names(table.header, CERTAIN_IDS + DOUBTFUL_IDS)
+
+
+def choose_id(table: Table, candidates: dict[str, list[str]], known: Collection[str]) -> str:
+    """The candidate column whose cells name the most of the `known` songs."""
+    ids = {name: [song_id(cell) for cell in cells] for name, cells in candidates.items()}
+    matches = {name: sum(song in known for song in set(songs)) for name, songs in ids.items()}
+    best, *rivals = (name for name in ids if matches[name] == max(matches.values()))
+    if matches[best] and (rivals := [name for name in rivals if ids[name] != ids[best]]):
+        raise InputError(
+            f"{table.path}: the columns {examples([best, *rivals])} could each be the id. Name "
+            f"one, as in `columns: {{id: {best}}}`."
+        )
+    return best
