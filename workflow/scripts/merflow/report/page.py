@@ -8,13 +8,33 @@ from merflow.report.about import About
 from merflow.report.answer import find_answer
 from merflow.report.figures.canvas import write_charts
 from merflow.report.rendering import write_page
-from merflow.report.sections import scores
+from merflow.report.sections import (
+    confusion,
+    features,
+    predictions,
+    run,
+    scores,
+    significance,
+    songs,
+)
 from merflow.report.study import Study
 
 # In the order of the page. Each returns None where the study has nothing for it.
 SECTIONS = (
+    features.feature_table,
     scores.scores,
+    significance.significance,
     scores.classes,
+    confusion.confusion,
+    predictions.predictions,
+    features.contributions,
+    features.ranking,
+    features.top_x,
+    songs.misjudged,
+    run.settings,
+    songs.remarks,
+    run.timings,
+    run.provenance,
 )
 
 

@@ -15,6 +15,8 @@ class Protocol(NamedTuple):
     phrase: str
     """Completes "scores 0.7 ..."."""
     explanation: str
+    test: str
+    """How its differences are tested."""
 
 
 # Most trustworthy first: the answer comes from the first that a study has.
@@ -24,18 +26,23 @@ PROTOCOLS = {
         "under nested cross-validation",
         "Features are ranked and the model is tuned inside each training fold. Songs that share "
         "an artist or a group, and copies of a recording, are tested together.",
+        "The corrected resampled t-test of Nadeau and Bengio, which allows for the overlap of "
+        "training folds. The effect size is the mean difference over its sd across folds.",
     ),
     "split": Protocol(
         "Given split",
         "on the given test split",
         "The dataset's own train, validate and test songs. One test set is less certain than "
         "repeated folds.",
+        "The uncertainty is that of the choice of test songs alone.",
     ),
     "published": Protocol(
         "Published (optimistic)",
         "under the optimistic published protocol",
         "Features are ranked and the model is tuned on the songs that are then scored, and an "
         "artist may sit on both sides. Use it only to compare with papers that do the same.",
+        "The corrected resampled t-test. The plain paired t-test, usual in papers, stands beside "
+        "it, and finds differences too readily.",
     ),
 }
 METRICS = {
