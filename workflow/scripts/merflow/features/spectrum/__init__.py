@@ -1,0 +1,1 @@
+"""Frames, spectra and their shapes, for the standard and the percussion features."""

@@ -1,0 +1,1 @@
+"""The features that are computed from the signal itself, by musical dimension."""
