@@ -16,13 +16,16 @@ _SHARE_OF_LOUD_FRAMES = 0.04
 _LOUD_PERCENTILE = 90
 # MELODIA's 80 cents from one frame to the next.
 _STEP_SEMITONES = 0.8
-# Frames for which a contour may follow weak candidates (46 ms), and its least length (93 ms).
-_BRIDGE = 4
-_SHORTEST = 8
+# Frames for which a contour may follow weak candidates (93 ms), and its least length (81 ms).
+_BRIDGE = 8
+_SHORTEST = 7
+# Contours in white and pink noise reach 1.4 times their background, and the notes of a close
+# chord in the tenor range 1.9.
+_LEAST_CONTRAST = 1.5
 
 
 class Contours(NamedTuple):
-    """Contours in order of onset. The last three arrays hold their frames, end to end."""
+    """Contours in order of onset. The last four arrays hold their frames, end to end."""
 
     start: NDArray[np.int32]
     length: NDArray[np.int32]
@@ -46,12 +49,15 @@ def trace_contours(candidates: Candidates) -> Contours:
     frame, place = np.nonzero(owner)
     order = np.argsort(owner[frame, place], kind="stable")
     frame, place = frame[order], place[order]
-    _, first, length = np.unique(owner[frame, place], return_index=True, return_counts=True)
+    first = np.flatnonzero(np.diff(owner[frame, place], prepend=0))
+    length = np.diff(first, append=frame.size)
+    midi, salience, own, background = (values[frame, place] for values in candidates)
+    pitched = np.add.reduceat(salience - _LEAST_CONTRAST * background, first) > 0
+    kept = np.repeat(pitched, length)
     return Contours(
-        frame[first].astype(np.int32),
-        length.astype(np.int32),
-        frame,
-        *(values[frame, place] for values in candidates),
+        frame[first[pitched]].astype(np.int32),
+        length[pitched].astype(np.int32),
+        *(values[kept] for values in (frame, midi, salience, own)),
     )
 
 

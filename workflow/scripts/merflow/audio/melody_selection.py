@@ -11,14 +11,21 @@ from numpy.typing import NDArray
 from merflow.audio.contour_tracking import Contours
 from merflow.audio.pitch_track import FRAME_RATE
 
+# A contour gains up to half again for wavering, in full from this many semitones a frame: the
+# mean speed of a vibrato of ±30 cents at 6 Hz.
 _WAVER_BONUS = 0.5
 _FULL_WAVER = 0.08
+# The register is the melody's mean pitch over MELODIA's 5 s. This far from it, merit halves.
 _REGISTER_FRAMES = round(5 * FRAME_RATE)
-_REGISTER_SEMITONES = 12.0
-_SWITCH_COST = 1.5
-_LEAP_COST = 0.1
-_OVER_ACCOMPANIMENT = 1.2
-_SHARE_OF_MELODY = 0.6
+_REGISTER_SEMITONES = 24.0
+# Costs of leaving a contour, and of each semitone leapt, beside a frame's natural log of merit.
+_SWITCH_COST = 1.0
+_LEAP_COST = 0.05
+# The path is melody where it stands out from the accompaniment, or comes close to its own usual
+# level. A solo has no accompaniment, so its soft notes are kept. "Usual" is the upper quartile.
+_OVER_ACCOMPANIMENT = 1.5
+_SHARE_OF_MELODY = 0.7
+_USUAL_PERCENTILE = 75
 
 
 def select_melody(contours: Contours, frames: int) -> NDArray[np.int64]:
@@ -26,28 +33,15 @@ def select_melody(contours: Contours, frames: int) -> NDArray[np.int64]:
     if not contours.start.size:
         return np.zeros(0, dtype=np.int64)
     contour = np.repeat(np.arange(contours.start.size), contours.length)
-
-    def contour_mean(values: NDArray[np.floating]) -> NDArray[np.float64]:
-        return np.asarray((np.bincount(contour, values) / contours.length)[contour])
-
-    step = np.abs(np.diff(contours.midi, prepend=0)) * (np.diff(contour, prepend=-1) == 0)
-    waver = np.minimum(contour_mean(np.minimum(step, 2 * _FULL_WAVER)) / _FULL_WAVER, 1)
-    merit = np.sqrt(contour_mean(contours.own) * contours.own) * (1 + _WAVER_BONUS * waver)
     by_time = np.argsort(contours.frame, kind="stable")
     edges = np.searchsorted(contours.frame[by_time], np.arange(frames + 1))
 
     def best_path(merit: NDArray[np.float64]) -> NDArray[np.int64]:
-        return by_time[
-            _best_path(
-                edges, contour[by_time], contours.midi[by_time], np.log(merit + 1e-9)[by_time]
-            )
-        ]
+        reward = np.log(merit[by_time])
+        return by_time[_best_path(edges, contour[by_time], contours.midi[by_time], reward)]
 
-    path = best_path(merit)
-    weight = np.bincount(contours.frame[path], merit[path], frames)
-    pitch = np.bincount(contours.frame[path], merit[path] * contours.midi[path], frames)
-    register = _moving_sum(pitch)[contours.frame] / (_moving_sum(weight)[contours.frame] + 1e-9)
-    merit = merit / (1 + ((contours.midi - register) / _REGISTER_SEMITONES) ** 2)
+    merit = _merit(contours, contour)
+    merit *= _closeness_to_register(contours, merit, best_path(merit), frames)
     path = best_path(merit)
 
     rivals = merit.copy()
@@ -55,18 +49,40 @@ def select_melody(contours: Contours, frames: int) -> NDArray[np.int64]:
     accompaniment = np.zeros(frames)
     np.maximum.at(accompaniment, contours.frame, rivals)
     least = min(
-        _OVER_ACCOMPANIMENT * np.percentile(accompaniment[contours.frame[path]], 75),
-        _SHARE_OF_MELODY * np.percentile(merit[path], 75),
+        _OVER_ACCOMPANIMENT * np.percentile(accompaniment[contours.frame[path]], _USUAL_PERCENTILE),
+        _SHARE_OF_MELODY * np.percentile(merit[path], _USUAL_PERCENTILE),
     )
     piece = np.cumsum(np.diff(contour[path], prepend=-1) != 0) - 1
-    level = np.bincount(piece, merit[path]) / np.bincount(piece)
-    return path[level[piece] >= least]
+    return path[_group_means(piece, merit[path]) >= least]
 
 
-def _moving_sum(values: NDArray[np.floating]) -> NDArray[np.float64]:
-    half = _REGISTER_FRAMES // 2
-    total = np.cumsum(np.pad(values, (half + 1, half)), dtype=np.float64)
-    return total[2 * half + 1 :] - total[: values.size]
+def _merit(contours: Contours, contour: NDArray[np.int64]) -> NDArray[np.float64]:
+    """How much each frame of each contour sounds like a melody. Always positive."""
+    step = np.abs(np.diff(contours.midi, prepend=0)) * (np.diff(contour, prepend=-1) == 0)
+    # The cap keeps one leap from passing for a waver.
+    waver = _group_means(contour, np.minimum(step / _FULL_WAVER, 2))
+    strength = np.sqrt(_group_means(contour, contours.own) * contours.salience)
+    return np.asarray(strength * (1 + _WAVER_BONUS * np.minimum(waver, 1)))
+
+
+def _closeness_to_register(
+    contours: Contours, merit: NDArray[np.float64], path: NDArray[np.int64], frames: int
+) -> NDArray[np.float64]:
+    """1 for a pitch amid those that `path` takes around the same time, and less for others."""
+
+    def nearby_sum(values: NDArray[np.float64]) -> NDArray[np.float64]:
+        half = _REGISTER_FRAMES // 2
+        by_frame = np.bincount(contours.frame[path], values[path], frames)
+        total = np.cumsum(np.pad(by_frame, (half + 1, half)), dtype=np.float64)
+        return total[contours.frame + 2 * half + 1] - total[contours.frame]
+
+    register = nearby_sum(merit * contours.midi) / nearby_sum(merit)
+    return np.asarray(1 / (1 + ((contours.midi - register) / _REGISTER_SEMITONES) ** 2))
+
+
+def _group_means(group: NDArray[np.int64], values: NDArray[np.floating]) -> NDArray[np.float64]:
+    """For each value, the mean of its group. Groups are numbered from 0 with none left out."""
+    return np.asarray((np.bincount(group, values) / np.bincount(group))[group])
 
 
 @njit(cache=True)

@@ -4,7 +4,7 @@ import numpy as np
 
 from merflow.audio.contour_tracking import trace_contours
 from merflow.audio.melody_selection import select_melody
-from merflow.audio.pitch_track import FRAME_RATE, Pitch, to_hz
+from merflow.audio.pitch_track import FRAME_RATE, WINDOW, Pitch, to_hz
 from merflow.audio.salience import find_candidates
 from merflow.audio.signal import Signal
 
@@ -14,12 +14,12 @@ def track(
     *,
     lowest_hz: float = 80.0,
     highest_hz: float = 1760.0,
-    window: int = 1024,
+    window: int = WINDOW,
     equal_loudness: bool = True,
 ) -> Pitch:
     """Tracks pitches between `lowest_hz` and `highest_hz`.
 
-    `window` is in samples, and must hold about four periods of the lowest pitch. The default, 46
+    `window` is in samples, and must hold about four periods of the lowest pitch. The default, 58
     ms, follows vibrato; 2048 separates the notes of close chords; 4096 reaches the lowest bass.
     `equal_loudness` turns the bass down as the ear does, so that it is not taken for the melody.
     """

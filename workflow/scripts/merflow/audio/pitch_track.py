@@ -12,6 +12,8 @@ from merflow.audio.signal import RATE
 # 11.6 ms: ten frames to a cycle of the fastest vibrato.
 HOP = 256
 FRAME_RATE = RATE / HOP
+# 58 ms: the longest window that still follows vibrato, for the most resolution in a mix.
+WINDOW = 1280
 
 
 class Contour(NamedTuple):

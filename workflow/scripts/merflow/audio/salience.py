@@ -26,6 +26,9 @@ _HARMONIC_SEMITONES = 12 * np.log2(np.arange(1, _HARMONICS + 1))
 _SPREAD = np.cos(np.linspace(-np.pi / 2, np.pi / 2, 2 * _BINS_PER_SEMITONE + 1)) ** 2
 _PARTIAL_RANGE = 0.01
 
+# -19 dB at 80 Hz, -7 dB at 220 Hz and -3 dB at 440 Hz.
+_HIGH_PASS_HZ = 150.0
+_SHELF_HZ = (180.0, 520.0)
 # Above this, partials are mostly those of cymbals and consonants.
 _HIGHEST_PARTIAL_HZ = 5000
 # -120 dB. Keeps logarithms finite in digital silence.
@@ -35,10 +38,12 @@ _CANDIDATES = 12
 # Semitones between a harmonic's place and a partial that is taken for it.
 _HARMONIC_TOLERANCE = 0.5
 # A harmonic this many times its neighbours and the fundamental is shared with another sound.
-_SMOOTHNESS = 2.0
+_SMOOTHNESS = 4.0
 # A fundamental below this share of the strongest harmonic is missing, as under a chord's root.
 _WEAK_FUNDAMENTAL = 0.15
-_MISSING_FUNDAMENTAL_WEIGHT = 0.5
+_MISSING_FUNDAMENTAL_WEIGHT = 0.7
+# Half an octave either side, which stops short of the peaks at the fifth and the octave.
+_BACKGROUND_BINS = 6 * _BINS_PER_SEMITONE
 # Frames transformed at once: few enough to stay in the processor's cache.
 _BLOCK = 64
 
@@ -50,6 +55,8 @@ class Candidates(NamedTuple):
     salience: NDArray[np.float32]
     own: NDArray[np.float32]
     """The part of the salience that no stronger candidate of the frame explains."""
+    background: NDArray[np.float32]
+    """The mean of the salience function in the octave around, which noise raises."""
 
 
 def find_candidates(
@@ -66,7 +73,7 @@ def find_candidates(
     hz = np.arange(int(_HIGHEST_PARTIAL_HZ / bin_hz)) * bin_hz
     gain = _loudness_gain(hz) if equal_loudness else np.ones_like(hz)
     lowest, highest = to_midi([lowest_hz, highest_hz])
-    found = np.zeros((3, count, _CANDIDATES), dtype=np.float32)
+    found = np.zeros((4, count, _CANDIDATES), dtype=np.float32)
     for first in range(0, count, _BLOCK):
         block = frames[first : first + _BLOCK]
         np.multiply(block, taper, out=padded[: len(block), :window])
@@ -76,9 +83,9 @@ def find_candidates(
 
 
 def _loudness_gain(hz: NDArray[np.float64]) -> NDArray[np.float64]:
-    """The ear's loss of bass, as a second-order high-pass and a shelf. 1 in the middle register."""
-    high_pass = hz**2 / np.sqrt(hz**4 + 150.0**4)
-    shelf = np.sqrt((hz**2 + 150.0**2) / (hz**2 + 300.0**2))
+    """The ear's loss of bass, as a second-order high-pass and a shelf. Near 1 above 1 kHz."""
+    high_pass = hz**2 / np.sqrt(hz**4 + _HIGH_PASS_HZ**4)
+    shelf = np.sqrt((hz**2 + _SHELF_HZ[0] ** 2) / (hz**2 + _SHELF_HZ[1] ** 2))
     return np.asarray(high_pass * shelf)
 
 
@@ -92,7 +99,7 @@ def _analyse(
     first: int,
     found: NDArray[np.float32],
 ) -> None:
-    """Fills the frames of `found` (pitch, salience, own salience) from `first` on."""
+    """Fills the frames of `found` (the fields of `Candidates`) from `first` on."""
     power = np.empty(gain.size)
     partials = np.empty((3, gain.size))
     # One bin beyond each end, so that a pitch at the very limit is still a peak.
@@ -109,6 +116,7 @@ def _analyse(
         frame = first + row
         _pick_peaks(salience, origin, found[0, frame], found[1, frame])
         _share_partials(partials, count, found[0, frame], found[1, frame], found[2, frame])
+        _measure_background(salience, origin, found[0, frame], found[3, frame])
 
 
 @njit(cache=True)
@@ -185,6 +193,23 @@ def _pick_peaks(
                 place -= 1
             shift = 0.5 * (fall_left - fall_right) / (fall_left + fall_right)
             midi[place], salience[place] = origin + (k + shift) / _BINS_PER_SEMITONE, height
+
+
+@njit(cache=True)
+def _measure_background(
+    function: NDArray[np.float64],
+    origin: float,
+    midi: NDArray[np.float32],
+    background: NDArray[np.float32],
+) -> None:
+    """Writes the mean of `function` around each pitch, and leaves `function` as its running sum."""
+    for k in range(1, function.size):
+        function[k] += function[k - 1]
+    for place in range(_CANDIDATES):
+        centre = max(int((midi[place] - origin) * _BINS_PER_SEMITONE), 0)
+        low = max(centre - _BACKGROUND_BINS, 0)
+        high = min(centre + _BACKGROUND_BINS, function.size - 1)
+        background[place] = (function[high] - function[low]) / (high - low)
 
 
 @njit(cache=True)

@@ -21,7 +21,7 @@ _SLIDE_SHARE = 0.75
 # Salience that falls below this share of the peaks on both sides parts two notes of one pitch.
 # Tremolo of ±50% stays above it.
 _DIP = 0.3
-# 58 ms, a little over the analysis window.
+# 58 ms, the analysis window.
 _SHORTEST = 5
 
 
