@@ -16,7 +16,7 @@ _NEW_NOTE_COST = 0.06 * FRAME_RATE
 # Notes are fitted on a grid finer than the semitone, so that tuning does not matter.
 _LEVEL_SEMITONES = 0.25
 # A pitch that keeps moving this fast (semitones a frame; 4 a second) is on its way to a note.
-_SLIDE_STEP = 4 / FRAME_RATE
+SLIDE_STEP = 4 / FRAME_RATE
 _SLIDE_SHARE = 0.75
 # Salience that falls below this share of the peaks on both sides parts two notes of one pitch.
 # Tremolo of ±50% stays above it.
@@ -81,9 +81,7 @@ def _notes(midi: NDArray[np.float64]) -> list[tuple[int, int]]:
     onset = 0
     for start, stop in pairwise(edges):
         within = steps[start : stop - 1]
-        moving = max(
-            np.count_nonzero(within > _SLIDE_STEP), np.count_nonzero(within < -_SLIDE_STEP)
-        )
+        moving = max(np.count_nonzero(within > SLIDE_STEP), np.count_nonzero(within < -SLIDE_STEP))
         if stop - start >= _SHORTEST and moving < _SLIDE_SHARE * within.size:
             notes.append((onset, stop))
             onset = stop
