@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from merflow.report.study import CHANCE, Difference, Entry, Score, Study
-from merflow.report.wording import PROTOCOLS, SMALLEST_P, number, p_value, signed, spread
+from merflow.report.wording import MODELS, PROTOCOLS, SMALLEST_P, number, p_value, signed, spread
 
 
 class Answer(NamedTuple):
@@ -27,9 +27,9 @@ def find_answer(study: Study) -> Answer | None:
     assert score is not None
     against_chance = study.difference(protocol, best, CHANCE)
 
-    subject = "The best feature set is" if len(study.leaders(protocol)) > 1 else "The feature set"
-    subject += f" “{best.feature_set}” with the {best.model} model"
-    verb = ": it reaches" if len(study.leaders(protocol)) > 1 else " reaches"
+    named = f"“{best.feature_set}” with {MODELS.get(best.model, f'the {best.model} model')}"
+    several = len(study.leaders(protocol)) > 1
+    subject = f"The best feature set is {named}: it" if several else f"The feature set {named}"
     result = f"{study.metric_name} {spread(*score)} {PROTOCOLS[protocol].phrase}"
     ending = _beside_chance(study, score, chance, against_chance)
     qualifications = [
@@ -38,7 +38,7 @@ def find_answer(study: Study) -> Answer | None:
         _flattery(study, protocol),
         _optimism(study, protocol, best),
     ]
-    sentence = f"{subject}{verb} {result}{ending}."
+    sentence = f"{subject} reaches {result}{ending}."
     return Answer(protocol, best, score, chance, sentence, list(filter(None, qualifications)))
 
 
@@ -63,14 +63,14 @@ def _beside_baseline(study: Study, protocol: str, best: Entry) -> str:
         return ""
     if baseline == best:
         return "No other feature set beats the baseline."
-    return _lead(study, f"the baseline, “{study.name(baseline)}”,", protocol, best, baseline)
+    return _lead(study, study.opponent_name(baseline), protocol, best, baseline)
 
 
 def _beside_runner_up(study: Study, protocol: str, best: Entry) -> str:
     others = study.leaders(protocol)[1:]
     if not others or others[0] == study.baseline(protocol):
         return ""
-    return _lead(study, f"the next set, “{study.name(others[0])}”,", protocol, best, others[0])
+    return _lead(study, f"the next set (“{study.name(others[0])}”)", protocol, best, others[0])
 
 
 def _lead(study: Study, opponent: str, protocol: str, best: Entry, other: Entry) -> str:

@@ -13,6 +13,7 @@ Row = dict[str, Any]
 
 ALPHA = 0.05
 ALL_CLASSES = "all"
+LONGEST_SHORTLIST = 12
 HEADLINES = {"single": "f1", "multi": "micro_f1", "continuous": "r2", "none": "f1"}
 CHANCE_NAMES = {"multi": "guessing the commonest labels", "continuous": "guessing the mean"}
 
@@ -111,6 +112,11 @@ class Study:
         entries = self.entries(protocol)
         return [entry for entry in entries if entry == self.best(protocol, entry.feature_set)]
 
+    def shortlist(self, protocol: str) -> list[Entry]:
+        """Every entry where they can be taken in at a glance, else the leaders."""
+        entries = self.entries(protocol)
+        return entries if len(entries) <= LONGEST_SHORTLIST else self.leaders(protocol)
+
     def score(
         self, protocol: str, entry: Entry, metric: str = "", of_class: str = ALL_CLASSES
     ) -> Score | None:
@@ -126,6 +132,13 @@ class Study:
         if entry == CHANCE:
             return self.chance_name
         return f"{entry.feature_set} · {entry.model}" if len(self.models) > 1 else entry.feature_set
+
+    def opponent_name(self, entry: Entry) -> str:
+        """The baseline or chance, as the object of a sentence."""
+        if entry == CHANCE:
+            return self.chance_name
+        name = self.name(entry)
+        return "the baseline" if name == "baseline" else f"the baseline (“{name}”)"
 
     def class_name(self, name: str) -> str:
         """A class in words: Russell's quadrants get their emotion."""

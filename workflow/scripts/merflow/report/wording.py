@@ -56,6 +56,11 @@ METRICS = {
     "recall": "recall",
     "hamming_loss": "Hamming loss",
 }
+MODELS = {
+    "svm": "an SVM",
+    "logistic": "logistic regression",
+    "boosting": "gradient boosting",
+}
 QUADRANTS = {"Q1": "happy", "Q2": "tense/angry", "Q3": "sad", "Q4": "calm"}
 
 

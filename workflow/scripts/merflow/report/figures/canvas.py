@@ -91,8 +91,8 @@ def new_figure(height: float, width: float = WIDTH) -> Figure:
 def fit(name: str, room: int = LONGEST_NAME) -> str:
     """A user's name on one line of `room` narrow characters, cut in the middle if it must be."""
     name = NOT_IN_XML.sub(" ", name)
-    if any(unicodedata.east_asian_width(character) in "WF" for character in name):
-        room //= 2
+    wide = sum(unicodedata.east_asian_width(character) in ("W", "F") for character in name)
+    room -= min(wide, room // 2)
     return name if len(name) <= room else f"{name[: room // 2]}…{name[1 - room // 2 :]}"
 
 

@@ -24,7 +24,7 @@ def draw_confusion(names: Sequence[str], matrix: Sequence[Sequence[Score]]) -> F
     rows = columns = [fit(name, 26) for name in names]
     if max(map(len, columns)) * size > LONGEST_HEADING:
         columns = [str(place + 1) for place in range(size)]
-        rows = [f"{row}  {column}" for row, column in zip(rows, columns, strict=True)]
+        rows = [f"{row} ({column})" for row, column in zip(rows, columns, strict=True)]
     side = min(1.2 + 0.6 * size, 5.6)
     figure = new_figure(side, min(side + 0.6 + 0.06 * max(map(len, rows)), 7.2))
     axes = figure.add_subplot()

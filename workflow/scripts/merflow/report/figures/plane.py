@@ -67,8 +67,9 @@ def _arrow(axes: Axes, true: str, predicted: str, share: float) -> None:
     style = f"simple,tail_width={width},head_width={width + 5},head_length=7"
     axes.add_patch(FancyArrowPatch(tail, head, arrowstyle=style, color=MUTED, linewidth=0))
     # The diagonals cross in the middle, so their labels sit near the tail.
-    x, y = tail + (head - tail) * (0.16 if step.all() else 0.5) + 0.095 * left
-    axes.text(x, y, f"{number(share, 0)}%", ha="center", va="center")
+    x, y = tail + (head - tail) * (0.14 if step.all() else 0.45)
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 1.5}
+    axes.text(x, y, f"{number(share, 0)}%", ha="center", va="center", bbox=backing)
 
 
 @chart

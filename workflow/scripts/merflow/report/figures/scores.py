@@ -1,6 +1,6 @@
 """Scores as dots with whiskers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,12 +13,13 @@ from merflow.report.wording import PROTOCOLS, sentence_case
 ROW_INCHES = 0.2
 SERIES_INCHES = 0.07
 MARGIN_INCHES = 0.95
+BESIDE_CHANCE = (COLOURS[0], MUTED)
 
 
 @chart
 def draw_scores(study: Study) -> Figure:
-    """The headline score of each feature set with its best model, under each protocol."""
-    entries = study.leaders(study.protocols[0])
+    """The headline score of each feature set, under each protocol."""
+    entries = study.shortlist(study.protocols[0])
     series = {
         PROTOCOLS[protocol].title: [study.score(protocol, entry) for entry in entries]
         for protocol in study.protocols
@@ -34,12 +35,10 @@ def draw_classes(study: Study, protocol: str, metric: str, axis: str) -> Figure:
     """The best entry's score for each class, beside chance."""
     classes = study.about.classes
     series = {
-        sentence_case(study.name(entry)) if entry == CHANCE else study.name(entry): [
-            study.score(protocol, entry, metric, name) for name in classes
-        ]
+        study.name(entry): [study.score(protocol, entry, metric, name) for name in classes]
         for entry in (study.entries(protocol)[0], CHANCE)
     }
-    return _finish(*_dots(study.class_names, series), f"{axis} ± sd")
+    return _finish(*_dots(study.class_names, series, BESIDE_CHANCE), f"{axis} ± sd")
 
 
 @chart
@@ -82,7 +81,7 @@ def draw_datasets(studies: dict[str, Study]) -> Figure:
     }
     names = [name + " (optimistic)" * (first[name] == "published") for name in studies]
     metric_name = next(iter(studies.values())).metric_name
-    return _finish(*_dots(names, series), f"{sentence_case(metric_name)} ± sd")
+    return _finish(*_dots(names, series, BESIDE_CHANCE), f"{sentence_case(metric_name)} ± sd")
 
 
 def _rows(names: Sequence[str], series: int) -> tuple[Figure, Axes]:
@@ -98,14 +97,18 @@ def _rows(names: Sequence[str], series: int) -> tuple[Figure, Axes]:
     return figure, axes
 
 
-def _dots(names: Sequence[str], series: dict[str, Sequence[Score | None]]) -> tuple[Figure, Axes]:
+def _dots(
+    names: Sequence[str],
+    series: Mapping[str, Sequence[Score | None]],
+    colours: Sequence[str] = COLOURS,
+) -> tuple[Figure, Axes]:
     figure, axes = _rows(names, len(series))
     for index, (title, scores) in enumerate(series.items()):
         means, sds = np.array([score or (np.nan, np.nan) for score in scores], dtype=float).T
         places = np.arange(len(names)) + (index + 1) / (len(series) + 1) - 0.5
-        axes.hlines(places, means - sds, means + sds, color=COLOURS[index], linewidth=1.2)
+        axes.hlines(places, means - sds, means + sds, color=colours[index], linewidth=1.2)
         axes.plot(
-            means, places, MARKERS[index], color=COLOURS[index], markersize=5, label=fit(title)
+            means, places, MARKERS[index], color=colours[index], markersize=5, label=fit(title)
         )
     return figure, axes
 
@@ -118,5 +121,7 @@ def _finish(figure: Figure, axes: Axes, axis: str) -> Figure:
     axes.set_xlabel(axis)
     # Given by hand, since a legend drops the labels that start with an underscore.
     labels = [str(line.get_label()) for line in axes.lines]
-    figure.legend(axes.lines, labels, loc="outside upper right", ncols=4, handletextpad=0.4)
+    figure.legend(
+        axes.lines, labels, loc="outside upper right", ncols=4, handletextpad=0.4, columnspacing=1
+    )
     return figure

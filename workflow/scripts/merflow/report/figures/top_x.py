@@ -11,7 +11,7 @@ PANEL_INCHES = 1.35
 
 @chart
 def draw_top_x(curves: dict[str, pd.DataFrame], axis: str) -> Figure:
-    """A panel a curve, on common scales. Each curve has the columns top_x, mean and sd."""
+    """A panel a curve, on common scales. Each curve has top_x (rising), mean and sd."""
     across = min(len(curves), PANELS_ACROSS)
     down = -(-len(curves) // across)
     height = 0.5 + down * PANEL_INCHES if down > 1 else 2.5
@@ -27,7 +27,7 @@ def draw_top_x(curves: dict[str, pd.DataFrame], axis: str) -> Figure:
     ticks = sorted({sizes[0], sizes[len(sizes) // 2], sizes[-1]})
     for place, (name, curve) in enumerate(curves.items()):
         axes = figure.add_subplot(down, across, place + 1, xscale="log")
-        x, mean, sd = curve.sort_values("top_x")[["top_x", "mean", "sd"]].to_numpy(float).T
+        x, mean, sd = curve[["top_x", "mean", "sd"]].to_numpy(float).T
         axes.fill_between(x, mean - sd, mean + sd, color=COLOURS[0], alpha=0.16, linewidth=0)
         axes.plot(x, mean, "o-", color=COLOURS[0], markersize=3, linewidth=1.3)
         axes.set_title(fit(name, 84 // max(across, 2)), fontsize=8, y=1)

@@ -1,9 +1,11 @@
 """Which features matter: how many, which ones, and from which dimension and stem."""
 
+import pandas as pd
+
 from merflow.report.figures.scores import draw_contributions
 from merflow.report.figures.top_x import draw_top_x
 from merflow.report.sections.section import Section
-from merflow.report.study import Study
+from merflow.report.study import Entry, Study
 from merflow.report.wording import sentence_case
 
 TOP_FEATURES = 20
@@ -11,22 +13,27 @@ ASPECTS = {"dimension": "Musical dimension", "stem": "Stem"}
 
 
 def top_x(study: Study) -> Section | None:
-    """The score against X for each feature set with its best model."""
+    """The score against X, a curve for each feature set."""
     charts, curves = {}, {}
     for protocol in study.protocols:
-        tables = {
-            entry: study.table("top_x", protocol=protocol, **entry._asdict())
-            for entry in study.leaders(protocol)
-        }
-        found = {
-            study.name(entry): table.sort_values("top_x")
-            for entry, table in tables.items()
-            if not table.empty and table["mean"].notna().any()
-        }
+        found = _curves(study, protocol)
         if any(len(table) > 1 for table in found.values()):
             curves[protocol] = {name: table.to_dict("records") for name, table in found.items()}
             charts[f"top_x_{protocol}"] = draw_top_x(found, sentence_case(study.metric_name))
     return Section("top_x", "Number of features", {"curves": curves}, charts) if charts else None
+
+
+def _curves(study: Study, protocol: str) -> dict[str, pd.DataFrame]:
+    """Each feature set's curve, from the best of its models that searches X."""
+    table = study.table("top_x", protocol=protocol)
+    if table.empty:
+        return {}
+    groups = dict(list(table.dropna(subset="mean").groupby(list(Entry._fields))))
+    chosen: dict[str, Entry] = {}
+    for entry in study.entries(protocol):
+        if entry in groups:
+            chosen.setdefault(entry.feature_set, entry)
+    return {study.name(entry): groups[entry].sort_values("top_x") for entry in chosen.values()}
 
 
 def ranking(study: Study) -> Section | None:

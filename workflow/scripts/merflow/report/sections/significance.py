@@ -19,13 +19,12 @@ def significance(study: Study) -> Section | None:
     if not pairs:
         return None
     first = next(iter(pairs))
-    leaders = study.leaders(first)
-    if len(drawn := [test for test in against[first] if test.a in leaders]) > 1:
-        charts["significance"] = draw_differences(study, drawn)
+    if len(against[first]) > 1:
+        charts["significance"] = draw_differences(study, against[first])
     return Section("significance", "Significance", {"against": against, "pairs": pairs}, charts)
 
 
 def _against_baseline(study: Study, protocol: str) -> list[Difference]:
-    entries = study.entries(protocol)
+    entries = study.shortlist(protocol)
     opponent = (study.baseline(protocol) if len(entries) > 1 else None) or CHANCE
     return [test for entry in entries if (test := study.difference(protocol, entry, opponent))]
