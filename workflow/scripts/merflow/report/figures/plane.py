@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -113,7 +114,7 @@ def draw_agreement(true: pd.DataFrame, predicted: pd.DataFrame) -> Figure:
     return figure
 
 
-def _dots(songs: int) -> dict[str, float]:
+def _dots(songs: int) -> dict[str, Any]:
     crowded = songs > MOST_VECTOR_DOTS
     size, alpha = (2.5, 0.55) if crowded else (4, 0.75)
     return {"markersize": size, "alpha": alpha, "markeredgewidth": 0, "rasterized": crowded}

@@ -65,7 +65,7 @@ def contributions(study: Study) -> Section | None:
         f"contributions_{aspect}": draw_contributions(rows, study.metric_name)
         for aspect, rows in aspects.items()
     }
-    context: dict[str, object] = {"aspects": aspects, "titles": ASPECTS}
+    context = {"aspects": aspects, "titles": ASPECTS}
     return Section("contributions", "Contributions", context, charts)
 
 

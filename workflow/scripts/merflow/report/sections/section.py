@@ -1,5 +1,6 @@
 """What every section hands to the page."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from merflow.report.figures.canvas import Chart
@@ -12,7 +13,7 @@ class Section:
     name: str
     """Its anchor, and the name of its template in `templates/sections/`."""
     title: str
-    context: dict[str, object] = field(default_factory=dict)
+    context: Mapping[str, object] = field(default_factory=dict)
     """What its template knows as `it`, beside `study` and `charts`."""
     charts: dict[str, Chart] = field(default_factory=dict)
     """Its figures, by the name of their file without `.svg`."""
