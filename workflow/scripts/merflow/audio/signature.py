@@ -34,15 +34,17 @@ _LOOK_AHEAD = 24  # peaks among which a triplet's second and third are sought
 _ZONE_FRAMES, _ZONE_BINS = 127, 63  # what fits the hash's fields
 _TIME_STEP = 4  # frames; a peak's time wavers by one or two between encodings
 _NEIGHBOURS = 8  # comparisons for each hash, which keeps a common one from costing its square
-_VOTES = 3  # hashes that must agree on a shift before peaks are compared
+_SHIFTS = 2**22  # frames: over six hours to each side
+_PAGE = 256  # frames; each clip starts on a new page of the time line
+_CHUNK = 2**20  # hashes compared at a time
 
 MIN_OVERLAP_SECONDS = 4
-MIN_SHARE = 0.3  # of the peaks in the overlap; see docs/datasets.md for what was measured
+MIN_SHARE = 0.3  # of the peaks in the overlap: copies have 0.45 and more, others under 0.1
 _MIN_PEAKS = 25  # that coincide
 
 
 def signature(signal: Signal) -> Signature:
-    """The peaks of a signal's spectrogram: about 80 bytes a second, and none for silence."""
+    """The peaks of a signal's spectrogram: about 75 bytes a second, and none for silence."""
     low = soxr.resample(signal, RATE, _RATE)
     if len(low) < _WINDOW:
         return np.empty(0, np.uint32)
@@ -119,23 +121,35 @@ def _hashes(peaks: Signature) -> tuple[Integers, Integers]:
 
 def _candidates(signatures: Sequence[Signature]) -> Iterator[tuple[int, int, int]]:
     """(i, j, shift in frames) wherever several hashes of two clips agree on the shift."""
+    votes = np.concatenate([np.empty(0, np.int64), *_votes(signatures)])
+    votes.sort()
+    agreed = votes[1:-1][votes[2:] - votes[:-2] <= 2]  # three votes within two frames
+    firsts = np.flatnonzero(np.diff(agreed, prepend=-2) > 1)
+    for vote in agreed[firsts + np.diff(firsts, append=len(agreed)) // 2].tolist():
+        pair, shift = divmod(vote, _SHIFTS)
+        yield *divmod(pair, len(signatures)), shift - _SHIFTS // 2
+
+
+def _votes(signatures: Sequence[Signature]) -> Iterator[Integers]:
+    """For each hash that two clips share, the pair and its shift, packed into one number."""
     # The clips lie end to end on one time line, so that a moment also tells its clip.
-    starts = np.cumsum([0, *(int(p[-1]) // _BINS + 1 if len(p) else 0 for p in signatures)])
-    early, late = _shared_moments(signatures, starts)
-    one, other = (np.searchsorted(starts, moments, "right") - 1 for moments in (early, late))
-    shifts = ((early - starts[one]) - (late - starts[other]))[one != other]
-    pairs = (one * len(signatures) + other)[one != other]
-    order = np.lexsort((shifts, pairs))
-    pairs, shifts = pairs[order], shifts[order]
-    is_new = (np.diff(pairs, prepend=-1) != 0) | (np.diff(shifts, prepend=0) > 1)
-    firsts = np.flatnonzero(is_new)
-    votes = np.diff(firsts, append=len(pairs))
-    for middle in (firsts + votes // 2)[votes >= _VOTES]:
-        yield *divmod(int(pairs[middle]), len(signatures)), int(shifts[middle])
+    pages = [int(peaks[-1]) // _BINS // _PAGE + 1 if len(peaks) else 0 for peaks in signatures]
+    starts = _PAGE * np.cumsum([0, *pages])
+    clip_of_page = np.repeat(np.arange(len(signatures)), pages)
+    moments, codes = _index(signatures, starts).view("<u4").reshape(-1, 2).T
+    for first in range(0, len(codes), _CHUNK):
+        places = np.arange(first, min(first + _CHUNK, len(codes)))
+        for distance in range(1, _NEIGHBOURS + 1):
+            places = places[places + distance < len(codes)]
+            places = places[codes[places] == codes[places + distance]]
+            early, late = moments[places], moments[places + distance]
+            one, other = clip_of_page[early // _PAGE], clip_of_page[late // _PAGE]
+            shifts = (early - starts[one]) - (late - starts[other])
+            yield ((one * len(signatures) + other) * _SHIFTS + shifts + _SHIFTS // 2)[one != other]
 
 
-def _shared_moments(signatures: Sequence[Signature], starts: Integers) -> tuple[Integers, Integers]:
-    """The earlier and the later moment of each two that have the same hash."""
+def _index(signatures: Sequence[Signature], starts: Integers) -> NDArray[np.uint64]:
+    """All hashes in order, each in the upper half of a number whose lower half is its moment."""
     index = np.empty(3 * sum(map(len, signatures)), "<u8")
     size = 0
     for peaks, start in zip(signatures, starts, strict=False):
@@ -143,12 +157,4 @@ def _shared_moments(signatures: Sequence[Signature], starts: Integers) -> tuple[
         index[size : size + len(hashes)] = (hashes << 32 | frames + start).view(np.uint64)
         size += len(hashes)
     index[:size].sort()
-    moments, codes = index[:size].view("<u4").reshape(-1, 2).T
-    places = np.flatnonzero(codes[:-1] == codes[1:])
-    early, late = [], []
-    for distance in range(1, _NEIGHBOURS + 1):
-        places = places[places + distance < size]
-        places = places[codes[places] == codes[places + distance]]
-        early.append(moments[places])
-        late.append(moments[places + distance])
-    return np.concatenate(early, dtype=np.int64), np.concatenate(late, dtype=np.int64)
+    return index[:size]

@@ -6,6 +6,7 @@ separator splits, and only the parts that name nobody in particular are dropped.
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 _FEATURING = r"\b(?:feat|ft|featuring)\b\.?"
 _SEPARATOR = re.compile(
@@ -27,10 +28,10 @@ _WHOLE_NAMES = re.compile(
 )
 
 
-def artists_of(credit: str, title: str = "") -> tuple[str, ...]:
-    """The names in a credit and the guests in a title, without case, accents or punctuation."""
-    credits = [credit, *_GUEST_IN_TITLE.findall(title)]
-    return tuple(dict.fromkeys(name for text in credits for name in _names(text)))
+def artists_of(credits: Sequence[str], title: str = "") -> tuple[str, ...]:
+    """The names in credits and the guests in a title, without case, accents or punctuation."""
+    texts = [*credits, *_GUEST_IN_TITLE.findall(title)]
+    return tuple(dict.fromkeys(name for text in texts for name in _names(text)))
 
 
 def _names(credit: str) -> list[str]:

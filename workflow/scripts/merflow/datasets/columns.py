@@ -25,15 +25,16 @@ USUAL = {
     "label": _names(
         "label quadrant 4q cluster mood emotion class category target moodlabel emotionlabel"
     ),
-    "artist": _names(
-        "artist artists artistname artistnames artistsname performer performers singer singers "
-        "band trackartist songartist artista artistas artiste interpret kunstler artistid "
-        "albumartist composer author"
-    ),
     "title": _names("title songtitle tracktitle songname trackname song track name"),
     "lyrics": _names("lyrics lyric text"),
     "lyrics_id": _names("lyricsong lyricssong lyricid lyricsid"),
 }
+_ARTISTS = re.compile(
+    r"(main|primary|lead|second|featured|feat|guest|other|track|song|album|original|spotify)?"
+    r"(artist|artista|artiste|performer|singer|band|interprete?|kunstler)s?"
+    r"(names?|credits?|ids?|mbid)?\d*|featuring"
+)
+_MAKERS = _names("composer composers composername author authors creator")
 DIMENSIONS = re.compile(r"(mean|avg)?(valence|arousal)(mean|avg)?")
 
 
@@ -44,7 +45,8 @@ def plain(name: str) -> str:
 
 def expected_names(source: Source | None = None) -> set[str]:
     """The plain names by which a header can be told from the title above it."""
-    names = {*CERTAIN_IDS, *DOUBTFUL_IDS, "valence", "arousal"}.union(*USUAL.values())
+    names = {*CERTAIN_IDS, *DOUBTFUL_IDS, "artist", "artists", "valence", "arousal"}
+    names.update(*USUAL.values())
     for given in source.columns.model_dump().values() if source else ():
         names.update(map(plain, [given] if isinstance(given, str) else given or ()))
     return names - {""}
@@ -54,6 +56,12 @@ def with_names(header: Iterable[str], names: Sequence[str]) -> list[str]:
     """The columns that have one of the plain `names`, in the order of `names`."""
     found = [column for column in header if plain(column) in names]
     return sorted(found, key=lambda column: names.index(plain(column)))
+
+
+def artist_columns(header: Sequence[str]) -> list[str]:
+    """Every column that names artists, the plainest first; or else those that name composers."""
+    found = [name for name in header if _ARTISTS.fullmatch(plain(name))]
+    return sorted(found, key=lambda name: len(plain(name))) or with_names(header, _MAKERS)
 
 
 def named(header: Sequence[str], name: str) -> str | None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from merflow.datasets.columns import CERTAIN_IDS, DIMENSIONS, DOUBTFUL_IDS, USUAL, named, plain
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 _NOT_FEATURES = frozenset({*CERTAIN_IDS, *DOUBTFUL_IDS, "split", "fold"}.union(*USUAL.values()))
+_FIRST_ROWS = 20
 _WAY_OUT = "Correct it, or choose the features with patterns, as in `columns: {features: [mfcc*]}`."
 
 
@@ -30,7 +32,7 @@ def feature_columns(source: Source, roles: Roles) -> dict[Table, list[str]]:
     patterns = source.columns.features
     chosen = {}
     for table in roles.feature_tables:
-        used = [*roles.labels, *roles.others.values(), *id_candidates(table, source.columns.id)[:1]]
+        used = [*roles.columns, *id_candidates(table, source.columns.id)[:1]]
         taken = {"", *(named(table.header, name) for name in used)}
         free = [name for name in table.header if name not in taken]
         chosen[table] = [name for name in free if name in patterns or _is_wanted(name, patterns)]
@@ -47,6 +49,18 @@ def feature_columns(source: Source, roles: Roles) -> dict[Table, list[str]]:
                 f"`columns.features` to match some of {examples(roles.feature_tables[0].header)}."
             )
     return chosen
+
+
+def check_first_rows(table: Table, names: Sequence[str]) -> None:
+    """Raise InputError for a column of text now, and not once all audio has been analysed."""
+    reader, places = NumberReader(table.path, names, _WAY_OUT), _places(table, names)
+    for line, cells in islice(table.rows(), _FIRST_ROWS):
+        reader.read(line, [cells[place] for place in places])
+
+
+def _places(table: Table, names: Sequence[str]) -> list[int]:
+    place_of = {name: place for place, name in enumerate(table.header)}
+    return [place_of[name] for name in names]
 
 
 def _is_wanted(name: str, patterns: Sequence[str]) -> bool:
@@ -73,13 +87,12 @@ def read_features(source: Source, ids: Sequence[str]) -> "DataFrame":
     for (table, own), prefix in zip(columns.items(), _prefixes(list(columns)), strict=True):
         if not (candidates := id_candidates(table, source.columns.id)):
             raise no_id_column(table)
-        place_of = {name: place for place, name in enumerate(table.header)}
-        places = [place_of[name] for name in own]
+        places, id_place = _places(table, own), table.header.index(candidates[0])
         block = values[:, len(names) : len(names) + len(own)]
         reader = NumberReader(table.path, own, _WAY_OUT)
         first_lines: dict[str, int] = {}
         for line, cells in table.rows():
-            if (song := song_id(cells[place_of[candidates[0]]])) not in rows:
+            if (song := song_id(cells[id_place])) not in rows:
                 continue
             read = np.array(reader.read(line, [cells[place] for place in places]))
             read[np.isinf(read)] = np.nan

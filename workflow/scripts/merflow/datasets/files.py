@@ -65,17 +65,16 @@ def of_medium(paths: Iterable[Path], medium: str) -> list[Path]:
     return [path for path in paths if path.suffix.lower() in SUFFIXES[medium]]
 
 
-def stem_folders(paths: Iterable[Path]) -> list[Path]:
-    """The folders that hold a song's stems, known by their `vocals` or `drums` file."""
-    stems = (path for path in of_medium(paths, "audio") if path.stem.lower() in ("vocals", "drums"))
-    return sorted({path.parent for path in stems})
+def stem_files(paths: Iterable[Path]) -> list[Path]:
+    """The paths of `vocals` and `drums`, the only stems that are read."""
+    return [path for path in of_medium(paths, "audio") if path.stem.lower() in ("vocals", "drums")]
 
 
 def find_files(folder: Path, medium: str, without: Iterable[Path] = ()) -> dict[str, Path]:
     """Absolute paths by id. For "stems" they are folders. Files in `without` are left out."""
     paths = walk(folder.absolute())
     if medium == "stems":
-        found = stem_folders(paths)
+        found = sorted({path.parent for path in stem_files(paths)})
         wanted = "folders with a `vocals` or `drums` audio file"
     else:
         left_out = set(without)

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from merflow.datasets import labels, splits
 from merflow.datasets.artists import artists_of
-from merflow.datasets.feature_tables import feature_columns
+from merflow.datasets.feature_tables import check_first_rows, feature_columns
 from merflow.datasets.files import examples, find_files, song_id
+from merflow.datasets.keys import Hashes
+from merflow.datasets.numbers import NULLS
 from merflow.datasets.records import read_records
 from merflow.datasets.roles import find_roles
 from merflow.datasets.settings import Source
@@ -20,22 +22,27 @@ class Inventory:
     ready features and lyrics. `files[medium][id]` is a path.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, hashes: Hashes) -> None:
         self.source = source
         self.files = _find_media(source)
         self.roles = find_roles(source)
         self.features = feature_columns(source, self.roles)
+        for table, names in self.features.items():
+            check_first_rows(table, names)
         in_folders = {song for found in self.files.values() for song in found}
-        self.records = read_records(source, self.roles, in_folders)
+        self.records = read_records(source, self.roles, in_folders, hashes)
         self.medium = self._main_medium()
         folder_of_songs = self.files.get(self.medium, {})
         self.labels = self._find_labels(folder_of_songs)
         for table in reversed(self.roles.feature_tables):
             rows = dict.fromkeys(self.records.ids[table], table.path.absolute())
             self.files.setdefault("features", {}).update(rows)
-        self._listed = {song for t in self.roles.label_tables for song in self.records.ids[t]}
+        self._listed = self._ids_in(self.roles.labels)
         self._in_feature_table = {t: set(self.records.ids[t]) for t in self.roles.feature_tables}
-        self._ids = sorted({*self._listed, *self.labels.of, *self.files.get(self.medium, {})})
+        present = set(self.files.get(self.medium, {}))
+        if self.medium == "lyrics" and not source.lyrics:
+            present = self._ids_in([self.roles.others["lyrics"]])
+        self._ids = sorted(self._listed | present)
         self._alike = {_loosely(song): path for song, path in folder_of_songs.items()}
         self._parts = self._find_parts()
 
@@ -43,8 +50,7 @@ class Inventory:
         """The songs, as yet without keys or groups; those skipped; and remarks on single songs."""
         songs, skipped, notes = [], [], list(self.records.remarks)
         for song in self._ids:
-            is_unasked = song not in self._listed and (self._listed or self.medium != "features")
-            if self.labels.kind != "none" and song not in self.labels.of and is_unasked:
+            if self.labels.kind != "none" and not (song in self.labels.of or song in self._listed):
                 notes.append(f"'{song}' has no label and is left out.")
                 continue
             try:
@@ -62,7 +68,7 @@ class Inventory:
     def remarks(self) -> list[str]:
         """What a reader of the results should know about the dataset as a whole."""
         remarks = []
-        if self.labels.kind != "none" and not (self.source.group or "artist" in self.roles.others):
+        if self.labels.kind != "none" and not (self.source.group or self.roles.artists):
             remarks.append(
                 "No artists are known, so an artist's songs may be in both training and test "
                 "folds, which inflates scores. Add a table with an artist column to `labels`, or "
@@ -72,9 +78,14 @@ class Inventory:
             remarks.append("The labels are the names of the songs' folders.")
         for table, features in self.features.items():
             others = set(table.header) - {"", *features, *self.records.id_columns}
+            others -= set(self.roles.columns)
             if others and not self.source.columns.features:
                 remarks.append(f"{table.path}: not used as features: {examples(sorted(others))}.")
         return remarks
+
+    def _ids_in(self, columns: list[str]) -> set[str]:
+        tables = {table for column in columns for table in self.roles.suppliers(column)}
+        return {song for table in tables for song in self.records.ids[table]}
 
     def _main_medium(self) -> str:
         for medium in ("audio", "midi", "features", "lyrics"):
@@ -124,13 +135,15 @@ class Inventory:
             if (path := found.get(self._file_id(song, medium)))
         }
         lyrics = self.records.text(columns.get("lyrics"), song)
+        if lyrics.casefold() in NULLS:
+            lyrics = ""
         if self.medium not in files and not (self.medium == "lyrics" and lyrics):
             raise UnusableError(self._absence(song))
         if self.source.stems and "stems" not in files:
             raise UnusableError(f"it has no folder of stems in {self.source.stems}")
         if self.labels.kind != "none" and song not in self.labels.of:
             raise UnusableError("its label is blank or incomplete")
-        artist = "; ".join(self.records.texts(columns.get("artist"), song))
+        credits = [text for name in self.roles.artists for text in self.records.texts(name, song)]
         title_column = columns.get("title")
         titles = self.records.texts(title_column, song)
         title = titles[0] if titles and title_column not in self.records.id_columns else ""
@@ -139,8 +152,8 @@ class Inventory:
             files=files,
             keys={},
             label=self.labels.of.get(song),
-            artists=artists_of(artist, title),
-            artist=artist,
+            artists=artists_of(credits, title),
+            artist=credits[0] if credits else "",
             title=title,
             split=self._parts.get(song, ""),
             lyrics=lyrics,
@@ -162,7 +175,7 @@ class Inventory:
             lacking["MIDI file"] = [song.id for song in songs if "midi" not in song.files]
         if self.source.lyrics or "lyrics" in self.roles.others:
             lacking["lyrics"] = [s.id for s in songs if not (s.lyrics or "lyrics" in s.files)]
-        if "artist" in self.roles.others:
+        if self.roles.artists:
             lacking["known artist"] = [song.id for song in songs if not song.artists]
         if self.source.split:
             lacking["part in the split"] = [song.id for song in songs if not song.split]

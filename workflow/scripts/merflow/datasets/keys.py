@@ -4,22 +4,34 @@ import hashlib
 import json
 import os
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
 
-from merflow.datasets.files import of_medium, walk
+from merflow.datasets.files import stem_files
 
 KEY_DIGITS = 16  # among a million songs, two share a key with a chance of 3 in 100 million
 
 
 def text_key(*parts: str) -> str:
     """The key of one or more texts."""
-    return _digest(["\0".join(parts).encode()])
+    return _digest("\0".join(parts).encode())
 
 
 def lyrics_key(text: bytes) -> str:
     """The key of UTF-8 lyrics, whatever their line ends, byte order mark and outer space."""
-    return _digest([b"\n".join(text.removeprefix(b"\xef\xbb\xbf").strip().splitlines())])
+    return _digest(b"\n".join(text.removeprefix(b"\xef\xbb\xbf").strip().splitlines()))
+
+
+def content_key(path: Path, kind: str) -> str:
+    """The key of a file of one of `MEDIA`, or of a folder of "stems". May raise OSError."""
+    if kind == "stems":
+        return _stems_key(path, content_key)
+    if kind == "lyrics":
+        return lyrics_key(path.read_bytes())
+    if kind == "audio" and (key := _stream_key(path)):
+        return key
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:KEY_DIGITS]
 
 
 class Hashes:
@@ -31,16 +43,19 @@ class Hashes:
         self._new: dict[str, str] = {}
 
     def key(self, path: Path, kind: str) -> str:
-        """The key of a file of one of `MEDIA`, or of a folder of "stems". May raise OSError."""
+        """The `content_key`, from the cache where the file is unchanged."""
         if kind == "stems":
-            stems = of_medium((file for file in walk(path) if file.parent == path), "audio")
-            return text_key(*(f"{stem.stem}={self.key(stem, 'audio')}" for stem in stems))
+            return _stems_key(path, self.key)
+        return self.remember(path, kind, lambda: content_key(path, kind))
+
+    def remember(self, path: Path, topic: str, compute: Callable[[], str]) -> str:
+        """What `compute` says about a file, asked again only once the file has changed."""
         status = path.stat()
-        name = f"{kind}:{path.absolute()}"
+        name = f"{topic}:{path.absolute()}"
         # The change time also notices a file replaced by a copy that keeps its dates.
         stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}:"
         if not self._known.get(name, "").startswith(stamp):
-            self._known[name] = self._new[name] = stamp + _content_key(path, kind)
+            self._known[name] = self._new[name] = stamp + compute()
         return self._known[name].removeprefix(stamp)
 
     def save(self) -> None:
@@ -65,20 +80,13 @@ def _read_cache(path: Path) -> dict[str, str]:
     return {name: entry for name, entry in entries.items() if isinstance(entry, str)}
 
 
-def _digest(chunks: Iterable[bytes]) -> str:
-    digest = hashlib.sha256()
-    for chunk in chunks:
-        digest.update(chunk)
-    return digest.hexdigest()[:KEY_DIGITS]
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:KEY_DIGITS]
 
 
-def _content_key(path: Path, kind: str) -> str:
-    if kind == "lyrics":
-        return lyrics_key(path.read_bytes())
-    if kind == "audio" and (key := _stream_key(path)):
-        return key
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:KEY_DIGITS]
+def _stems_key(folder: Path, key: Callable[[Path, str], str]) -> str:
+    stems = stem_files(sorted(folder.iterdir()))
+    return text_key(*(f"{stem.stem.lower()}={key(stem, 'audio')}" for stem in stems))
 
 
 def _stream_key(path: Path) -> str | None:

@@ -6,7 +6,6 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
 from pathlib import Path
 
 from merflow.datasets.columns import DIMENSIONS, plain
@@ -47,7 +46,9 @@ def from_folders(files: Mapping[str, Path]) -> Labels:
         song: [part for part in path.parts[:-1] if part.casefold() not in PARTS]
         for song, path in files.items()
     }
-    depth = len(commonprefix(list(folders.values())))
+    first, last = min(folders.values(), default=[]), max(folders.values(), default=[])
+    deepest = min(len(first), len(last))
+    depth = next((level for level in range(deepest) if first[level] != last[level]), deepest)
     names = {song: parts[depth] for song, parts in folders.items() if len(parts) > depth}
     spelling = _spellings(names.values())
     if len(set(spelling.values())) < 2:
@@ -61,7 +62,9 @@ def _is_measurement(name: str, texts: set[str], as_list: bool) -> bool:
     if 2 * len(numbers) <= len(values):
         return False
     has_fractions = not all(value.is_integer() for value in numbers)
-    return has_fractions or as_list or bool(DIMENSIONS.fullmatch(plain(name)))
+    return (
+        has_fractions or (as_list and len(numbers) > 2) or bool(DIMENSIONS.fullmatch(plain(name)))
+    )
 
 
 def _spellings(texts: Iterable[str], column: str = "") -> dict[str, str]:

@@ -15,11 +15,17 @@ from merflow.datasets.songs import Song, SongTable
 from merflow.errors import InputError, UnusableError
 
 _NO_LYRICS = lyrics_key(b"")
+# What lyrics sites give for a song without words. Songs that share it have nothing in common.
+_INSTRUMENTAL = frozenset(
+    lyrics_key(form % word)
+    for form in (b"%s", b"[%s]", b"(%s)")
+    for word in (b"instrumental", b"Instrumental", b"INSTRUMENTAL")
+)
 
 
 def load_songs(source: Source, hashes: Hashes) -> SongTable:
     """Find, label, key and group a dataset's songs. The caller saves `hashes`."""
-    inventory = Inventory(source)
+    inventory = Inventory(source, hashes)
     labels = inventory.labels
     songs, skipped, notes = inventory.songs()
     remarks = inventory.remarks()
@@ -101,13 +107,13 @@ def _group_marks(
 
 
 def _traits(song: Song, marks: Sequence[str]) -> Iterator[Hashable]:
-    yield from song.keys.items()
+    yield from (key for key in song.keys.values() if key not in _INSTRUMENTAL)
     yield from (("artist", artist) for artist in song.artists)
     yield from (("group", mark) for mark in marks)
 
 
 def _copies(songs: Sequence[Song], medium: str) -> Iterator[str]:
-    for first, second in sharing([song.keys[medium]] for song in songs):
+    for first, second in sharing({song.keys[medium]} - _INSTRUMENTAL for song in songs):
         one, other = songs[first], songs[second]
         differ = "" if one.label == other.label else " Their labels differ."
         yield f"'{one.id}' and '{other.id}' have the same {medium}, and share a fold.{differ}"

@@ -1,5 +1,6 @@
 """What a dataset's tables say about each song, joined by id."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -7,9 +8,10 @@ from typing import NamedTuple
 
 from merflow.datasets.columns import CERTAIN_IDS, no_such_column, plain
 from merflow.datasets.files import examples, song_id
+from merflow.datasets.keys import Hashes
 from merflow.datasets.roles import Roles, choose_id, id_candidates
 from merflow.datasets.settings import Source
-from merflow.datasets.tables import Table
+from merflow.datasets.tables import Row, Table
 from merflow.errors import InputError
 
 
@@ -54,21 +56,21 @@ def contradiction(song: str, what: str, cells: Sequence[Cell]) -> InputError:
     return InputError(f"The id '{song}' has two {what}: {values}. Correct or remove a row.")
 
 
-def read_records(source: Source, roles: Roles, files: Collection[str]) -> Records:
+def read_records(source: Source, roles: Roles, files: Collection[str], hashes: Hashes) -> Records:
     """Read the columns that have a role. `files` holds the ids of the dataset's files."""
     records = Records()
     tables = roles.feature_tables + roles.label_tables
     given = source.columns.id
     if given and tables and not any(plain(given) in map(plain, t.header) for t in tables):
         raise no_such_column(str(tables[-1].path), tables[-1].header, "id", given)
-    wanted = [*roles.labels, *roles.others.values()]
+    wanted = roles.columns
     known = set(files)
     for table in tables:
         own = {name: column for name in wanted if (column := roles.suppliers(name).get(table))}
         is_features = table in roles.feature_tables
         candidates = id_candidates(table, given)[: 1 if is_features else None]
         names = list(dict.fromkeys([*candidates, *own.values()]))
-        rows = table.select(names)
+        rows = _remembered(table, names, hashes) if is_features else table.select(names)
         lines = [line for line, _ in rows]
         columns = {name: [cells[place] for _, cells in rows] for place, name in enumerate(names)}
         if not rows:
@@ -90,6 +92,13 @@ def read_records(source: Source, roles: Roles, files: Collection[str]) -> Record
                 if song and text:
                     records.cells[name].setdefault(song, []).append(Cell(text, table, line))
     return records
+
+
+def _remembered(table: Table, names: Sequence[str], hashes: Hashes) -> list[Row]:
+    """A few columns of a table that may take minutes to read."""
+    topic = json.dumps([table.header_line, *names])
+    rows = hashes.remember(table.path, topic, lambda: json.dumps(table.select(names)))
+    return [(line, cells) for line, cells in json.loads(rows)]
 
 
 def no_id_column(table: Table) -> InputError:

@@ -1,5 +1,6 @@
 """Which column of a dataset's tables holds what."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,7 @@ from merflow.datasets.columns import (
     DIMENSIONS,
     DOUBTFUL_IDS,
     USUAL,
+    artist_columns,
     expected_names,
     named,
     no_such_column,
@@ -19,19 +21,27 @@ from merflow.datasets.settings import Source
 from merflow.datasets.tables import Table, read_table
 from merflow.errors import InputError
 
+_SHORTEST_LYRICS = 20  # characters
+
 
 @dataclass(frozen=True)
 class Roles:
     """A dataset's tables, and the columns found in them.
 
-    `labels` and the values of `others` are column names. `others` is indexed by "artist", "title",
-    "lyrics", "lyrics_id", "group" and "split", where present.
+    `labels`, `artists` and the values of `others` are column names. `others` is indexed by
+    "title", "lyrics", "lyrics_id", "group" and "split", where present.
     """
 
     label_tables: list[Table]
     feature_tables: list[Table]
     labels: list[str]
+    artists: list[str]
     others: dict[str, str]
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that has a role, ids aside."""
+        return [*self.labels, *self.artists, *self.others.values()]
 
     def suppliers(self, name: str) -> dict[Table, str]:
         """The tables that a column is read from, with its name there. Label tables come first."""
@@ -57,15 +67,15 @@ def find_roles(source: Source) -> Roles:
         raise no_such_column(where, everything, role, name)
 
     others = {}
-    for role in ("artist", "title", "lyrics", "lyrics_id"):
+    for role in ("title", "lyrics", "lyrics_id"):
         if given := getattr(source.columns, role):
             others[role] = required(role, given)
-        elif found := with_names(everything, USUAL[role]):
+        elif role != "lyrics" and (found := with_names(everything, USUAL[role])):
             others[role] = found[0]
     if source.lyrics and source.columns.lyrics:
         raise InputError(f"{where}: give lyrics as a folder or as `columns.lyrics`, not as both.")
-    if source.lyrics or not (source.columns.lyrics or others.get("lyrics") in headers[0]):
-        others.pop("lyrics", None)
+    if not (source.lyrics or source.columns.lyrics):
+        others |= {"lyrics": name for table in label_tables if (name := usual_lyrics(table))}
     for role, name in (("group", source.group), ("split", source.split)):
         # A pattern or a path must not pass for a column once its punctuation is ignored.
         alike = [column for column in everything if column.casefold() == str(name).casefold()]
@@ -79,11 +89,24 @@ def find_roles(source: Source) -> Roles:
         labels = [
             required("label", name) for name in ([given] if isinstance(given, str) else given)
         ]
-    return Roles(label_tables, feature_tables, labels, others)
+    artist = source.columns.artist
+    artists = [required("artist", artist)] if artist else artist_columns(everything)
+    return Roles(label_tables, feature_tables, labels, artists, others)
 
 
 def _names(tables: Sequence[Table]) -> list[str]:
     return list(dict.fromkeys(name for table in tables for name in table.header if name))
+
+
+def usual_lyrics(table: Table) -> str | None:
+    """The column with a usual name for lyrics, if it holds texts rather than flags or links."""
+    for name in with_names(table.header, USUAL["lyrics"]):
+        if any(
+            len(cell) > _SHORTEST_LYRICS and re.search(r"\s", cell)
+            for cell in table.first_cells(name)
+        ):
+            return name
+    return None
 
 
 def usual_labels(header: Sequence[str], where: str) -> list[str]:
@@ -102,7 +125,9 @@ def id_candidates(table: Table, given: str | None) -> list[str]:
     """The columns that may hold ids, the likeliest first."""
     if given and (column := named(table.header, given)):
         return [column]
-    return with_names(table.header, CERTAIN_IDS + DOUBTFUL_IDS)
+    found = with_names(table.header, CERTAIN_IDS + DOUBTFUL_IDS)
+    # pandas and R write their index, which may be the ids, under no name.
+    return found or ([""] if "" in table.header and any(table.first_cells("")) else [])
 
 
 def choose_id(table: Table, candidates: dict[str, list[str]], known: Collection[str]) -> str:

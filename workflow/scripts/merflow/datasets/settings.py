@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveInt, model_validator
 
 from merflow.settings import Settings
 
@@ -35,7 +35,7 @@ class Columns(Settings):
     """The column that holds the lyrics themselves."""
     lyrics_id: str | None = None
     """The column that names each song's lyrics file, where that differs from its id."""
-    features: Annotated[list[str], BeforeValidator(_as_list)] = []
+    features: Annotated[list[str], BeforeValidator(_as_list)] = Field(default=[])
     """Patterns, such as `mfcc_*`, that choose columns of the feature tables. Default: all."""
 
 
@@ -44,7 +44,7 @@ class Source(Settings):
 
     audio: UserPath | None = None
     """A folder of audio, searched recursively. A file's stem is its id."""
-    labels: Paths = []
+    labels: Paths = Field(default=[])
     """A table of labels, or several that are joined by id. Without it, folder names are labels."""
     columns: Columns = Columns()
     """Names of columns, needed only where the usual names leave doubt."""
@@ -56,7 +56,7 @@ class Source(Settings):
     """A folder of stems made elsewhere: a folder a song, as Demucs and Spleeter write them."""
     lyrics: UserPath | None = None
     """A folder of lyrics, as `.txt` or `.lrc` files."""
-    features: Paths = []
+    features: Paths = Field(default=[])
     """A ready table of features with a row a song, or several that are joined by id."""
     split: str | Path | dict[Part, UserPath] | None = None
     """A published split: a column, a folder with a train, a validate and a test table, or a

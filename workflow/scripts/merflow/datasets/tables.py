@@ -61,10 +61,15 @@ class Table:
                 )
             yield line, cells[:width] + [""] * (width - len(cells))
 
+    def first_cells(self, name: str) -> list[str]:
+        """A column's first few cells."""
+        place = self.header.index(name)
+        return [cells[place] for _, cells in islice(self.rows(), _SAMPLE)]
+
     def select(self, names: Sequence[str]) -> list[Row]:
         """The rows, with only the named columns."""
         for name in names:
-            if self.header.count(name) > 1:
+            if name and self.header.count(name) > 1:
                 raise InputError(
                     f"{self.path}, line {self.header_line}: two columns are named '{name}'. "
                     "Rename or remove one."
