@@ -6,7 +6,8 @@ from pydantic import Field, PositiveInt, field_validator
 
 from merflow.settings import Settings
 
-Protocol = Literal["nested", "published", "split"]
+# The most honest first.
+Protocol = Literal["nested", "split", "published"]
 Model = Literal["svm", "logistic", "boosting", "kernel"]
 Ranker = Literal["relieff", "surf", "surfstar", "multisurf", "multisurfstar"]
 
