@@ -39,7 +39,8 @@ _CANDIDATES = 12
 _HARMONIC_TOLERANCE = 0.5
 # A harmonic this many times its neighbours and the fundamental is shared with another sound.
 _SMOOTHNESS = 4.0
-# A fundamental below this share of the strongest harmonic is missing, as under a chord's root.
+# The notes of a chord pass for harmonics of a pitch below them. A real one has its fundamental,
+# or both its fifth and seventh harmonics, at this share of its strongest. Others count for less.
 _WEAK_FUNDAMENTAL = 0.15
 _MISSING_FUNDAMENTAL_WEIGHT = 0.7
 # Half an octave either side, which stops short of the peaks at the fifth and the octave.
@@ -273,7 +274,8 @@ def _support(
         total += claim[harmonic] * partials[2, series[harmonic]] * _HARMONIC_WEIGHTS[harmonic]
         strongest = max(strongest, amplitude)
         below = amplitude
-    if fundamental >= _WEAK_FUNDAMENTAL * strongest:
+    evidence = max(fundamental, min(partials[1, series[4]], partials[1, series[6]]))
+    if evidence >= _WEAK_FUNDAMENTAL * strongest:
         return total
-    absence = 1 - fundamental / (_WEAK_FUNDAMENTAL * strongest)
+    absence = 1 - evidence / (_WEAK_FUNDAMENTAL * strongest)
     return float(total * (1 - absence * (1 - _MISSING_FUNDAMENTAL_WEIGHT)))
