@@ -92,7 +92,10 @@ def test_significance_is_given_as_a_lead_over_the_baseline(page):
         ("contributions", ["timbre", "120", "0.600 ± 0.040", "0.650 ± 0.040"]),
         ("ranking", ["1", "mix.timbre.mfcc_1.mean The shape of the spectral envelope.", "0.1000"]),
         ("top_x", ["all", "100", "0.680 ± 0.040"]),
-        ("misjudged", ["Play Title 7", "0007", "Artist 3", "Title 7", "Q4 calm", "Q1 happy"]),
+        (
+            "misjudged",
+            ["Play Title 0", "0000", "Artist 0", "Title 0", "Q1 happy", "Q2 tense/angry", "100%"],
+        ),
         ("remarks", ["0001", "2.1 s could not be decoded"]),
         ("timings", ["learn", "6", "5.0 min", "5.3 min", "800 MB", "75%"]),
     ],
@@ -194,6 +197,19 @@ def test_thirty_long_class_names_are_whole_in_tables_and_distinct_in_figures(tmp
     assert [row[0] for row in rows_of(by_id(page, "confusion"))[1:]] == classes
     assert len({text for text in figure_text(tmp_path, "classes") if "mood" in text}) == 30
     assert not (tmp_path / "figures" / "quadrants.svg").exists()
+
+
+def test_a_class_without_test_songs_is_a_gap_and_hides_no_other(tmp_path):
+    tables, about = made_up_study(protocols=("split",))
+    kept = {
+        "scores": tables["scores"][tables["scores"]["class"] != "Q1"],
+        "confusion": tables["confusion"].query("true != 'Q1'"),
+    }
+    page = written(tmp_path, kept, about)
+    rows = rows_of(by_id(page, "classes"))
+    assert [row[:2] for row in rows[1:3]] == [["Q1 happy", "–"], ["Q2 tense/angry", "0.690"]]
+    assert "take Q2 tense/angry for Q1 happy" in text_of(page)
+    assert "no test songs" in figure_text(tmp_path, "quadrants")
 
 
 def test_each_label_stands_beside_guessing_the_commonest(tmp_path):

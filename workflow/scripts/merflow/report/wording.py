@@ -34,7 +34,8 @@ PROTOCOLS = {
         "on the given test split",
         "The dataset's own train, validate and test songs. One test set is less certain than "
         "repeated folds.",
-        "The uncertainty is that of the choice of test songs alone.",
+        "A paired bootstrap that resamples the test songs by artist or group. The effect size is "
+        "the difference over its sd across resamples.",
     ),
     "published": Protocol(
         "Published (optimistic)",
@@ -60,6 +61,7 @@ MODELS = {
     "svm": "an SVM",
     "logistic": "logistic regression",
     "boosting": "gradient boosting",
+    "kernel": "kernel ridge regression",
 }
 QUADRANTS = {"Q1": "happy", "Q2": "tense/angry", "Q3": "sad", "Q4": "calm"}
 

@@ -30,6 +30,7 @@ def draw_quadrants(names: Sequence[str], matrix: Sequence[Sequence[Score]]) -> F
     figure = new_figure(4.4, 4.6)
     axes = figure.add_subplot(xlim=(-1, 1), ylim=(-1, 1), xlabel="Valence", ylabel="Arousal")
     quadrants = [name.upper() for name in names]
+    right = {quadrant: matrix[place][place].mean for place, quadrant in enumerate(quadrants)}
     for quadrant, emotion in QUADRANTS.items():
         x, y = CARD_CENTRE * np.array(CORNERS[quadrant])
         card = FancyBboxPatch(
@@ -42,11 +43,9 @@ def draw_quadrants(names: Sequence[str], matrix: Sequence[Sequence[Score]]) -> F
         )
         axes.add_patch(card)
         axes.text(x, y + 0.14, f"{quadrant} {emotion}", ha="center", fontweight="bold")
-        if quadrant in quadrants:
-            place = quadrants.index(quadrant)
-            right = number(matrix[place][place].mean, 0)
-            axes.text(x, y - 0.07, f"{right}%", ha="center", fontsize=17)
-        note = "recognised" if quadrant in quadrants else "no songs"
+        if tested := right.get(quadrant, -1) >= 0:
+            axes.text(x, y - 0.07, f"{number(right[quadrant], 0)}%", ha="center", fontsize=17)
+        note = "recognised" if tested else "no test songs"
         axes.text(x, y - 0.19, note, ha="center", color=MUTED)
     for true, predicted in permutations(range(len(names)), 2):
         if (share := matrix[true][predicted].mean) >= SMALLEST_ARROW:

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from itertools import permutations
 
+import numpy as np
+
 from merflow.report.figures.confusion import draw_confusion
 from merflow.report.figures.plane import draw_quadrants
 from merflow.report.sections.section import Section
@@ -31,7 +33,8 @@ def confusion(study: Study) -> Section | None:
     if are_quadrants(study.about.classes):
         charts["quadrants"] = draw_quadrants(study.about.classes, matrix)
     errors = permutations(range(len(matrix)), 2)
-    true, predicted = max(errors, key=lambda cell: matrix[cell[0]][cell[1]].mean)
+    # A class with no test songs has a row of NaN.
+    true, predicted = max(errors, key=lambda cell: np.nan_to_num(matrix[cell[0]][cell[1]].mean))
     context = {
         "matrices": matrices,
         "protocol": protocol,

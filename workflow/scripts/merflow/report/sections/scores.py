@@ -29,7 +29,7 @@ def classes(study: Study) -> Section | None:
     metrics = {
         metric: name
         for metric, name in names.items()
-        if study.score(protocol, best, metric, study.about.classes[0])
+        if any(study.score(protocol, best, metric, of_class) for of_class in study.about.classes)
     }
     if not metrics:
         return None

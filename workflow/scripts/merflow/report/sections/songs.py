@@ -18,7 +18,7 @@ def misjudged(study: Study) -> Section | None:
     if not rows:
         return None
     songs = {song["song"]: song for song in study.rows("songs")}
-    rows.sort(key=lambda row: (row["true"], row["predicted"], row["song"]))
+    rows.sort(key=lambda row: -row["share_wrong"])
     described = [row | _describe(songs.get(row["song"], {})) for row in rows]
     context = {
         "entry": entry_of(rows[0]),
