@@ -23,15 +23,15 @@ BASS, HARMONY, LEAD = 33, 0, 65
 
 # From just under E1, a bass guitar's lowest string, to G3.
 _BASS_HZ = (39.0, 200.0)
-_BASS_WINDOW = 2048
 _UPPER_HZ = (120.0, 2100.0)
-_UPPER_WINDOW = 2048
+# 93 ms resolves chords. A longer window blurs the bass's onsets by more than it gains.
+_WINDOW = 2048
 # Seconds by which a contour may begin before or after the attack that caused it.
-_EARLY, _LATE = 0.06, 0.09
+_EARLY, _LATE = 0.09, 0.13
 # A note is struck again at an attack if its salience rises by this factor, within these frames.
 _RESTRIKE = 1.25
 _RESTRIKE_FRAMES = 4
-_SHORTEST = 0.08
+_SHORTEST = 0.06
 # A lead note is the highest that sounds, and no chord starts with it.
 _LOWEST_LEAD = 55
 _CHORD_SECONDS = 0.05
@@ -51,20 +51,16 @@ def transcribe(no_vocals: Signal, drums: Signal) -> Notes:
     pitched = no_vocals - drums
     attacks = find_attacks(pitched)
     low = track(
-        pitched,
-        lowest_hz=_BASS_HZ[0],
-        highest_hz=_BASS_HZ[1],
-        window=_BASS_WINDOW,
-        equal_loudness=False,
+        pitched, lowest_hz=_BASS_HZ[0], highest_hz=_BASS_HZ[1], window=_WINDOW, equal_loudness=False
     )
-    high = track(pitched, lowest_hz=_UPPER_HZ[0], highest_hz=_UPPER_HZ[1], window=_UPPER_WINDOW)
+    high = track(pitched, lowest_hz=_UPPER_HZ[0], highest_hz=_UPPER_HZ[1], window=_WINDOW)
     bass = _tones(Contour(0, low.melody, low.salience), attacks)
-    upper = [
+    upper = sorted(
         tone
         for contour in high.contours()
         if not _doubles_bass(contour, low.melody)
         for tone in _tones(contour, attacks)
-    ]
+    )
     tones = bass + upper
     programs = [BASS] * len(bass) + [LEAD if leads else HARMONY for leads in _leading(upper)]
     _, _, midi, salience = _columns(tones)
@@ -110,19 +106,21 @@ def _tones(contour: Contour, attacks: NDArray[np.float64]) -> list[_Tone]:
 
 
 def _doubles_bass(contour: Contour, bass_hz: NDArray[np.float32]) -> bool:
-    """Whether it is mostly the bass line itself, or the bass's second harmonic."""
+    """Whether it is mostly the bass line itself, where the two ranges overlap."""
     below = bass_hz[contour.start : contour.start + contour.hz.size]
     interval = to_midi(contour.hz) - to_midi(np.maximum(below, 1))
-    return bool(np.mean((np.abs(interval) < 0.5) | (np.abs(interval - 12) < 0.5)) > 0.5)
+    return bool(np.mean(np.abs(interval) < 0.5) > 0.5)
 
 
 def _leading(tones: list[_Tone]) -> list[bool]:
-    """Whether each tone stands out as a tune: on top, strong, and not one of a chord's."""
+    """Whether each tone, in order of onset, is a tune's: on top, strong, and not in a chord."""
     start, end, midi, salience = _columns(tones)
+    latest_end = np.maximum.accumulate(end)
     leading = []
     for tone in tones:
         middle = (tone.start + tone.end) / 2
-        others = np.flatnonzero((start <= middle) & (end > middle) & (midi != tone.midi))
+        near = np.arange(np.searchsorted(latest_end, middle), np.searchsorted(start, middle))
+        others = near[(end[near] > middle) & (midi[near] != tone.midi)]
         rivals = others[salience[others] > _CHORD_SALIENCE * tone.salience]
         chord = np.count_nonzero(np.abs(start[rivals] - tone.start) < _CHORD_SECONDS) >= 2
         strong = tone.salience >= _LEAD_SHARE * salience[others].max(initial=0)

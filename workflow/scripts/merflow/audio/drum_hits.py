@@ -19,13 +19,13 @@ _BEFORE, _ON, _RING = -0.03, 0.015, 0.11
 # dB of full scale. What a separator leaves in the drums of a song that has none lies below.
 _SILENCE = -60.0
 # dB by which a hit may be weaker, in its own band, than the song's strong hits are there.
-_RANGE = {"boom": 9.0, "body": 9.0, "rattle": 9.0, "sizzle": 28.0}
+_RANGE = {"boom": 12.0, "body": 12.0, "rattle": 12.0, "sizzle": 28.0}
 # dB between two bands of one hit.
-_KICK_BOOM_OVER_BODY = -3.0
+_KICK_BOOM_OVER_BODY = -7.0
 _KICK_BOOM_OVER_RATTLE = -6.0
 _SNARE_RATTLE_OVER_SKIN = -15.0
 _SNARE_BODY_OVER_SIZZLE = -3.0
-_METAL_SIZZLE_OVER_RATTLE = -6.0
+_METAL_SIZZLE_OVER_RATTLE = -10.0
 _CRASH_RATTLE_OVER_SIZZLE = -9.0
 # dB lost between a hit and its ring, by a drum or cymbal that rings on.
 _TOM_FALL = 12.0
