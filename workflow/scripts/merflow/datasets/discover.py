@@ -1,7 +1,6 @@
 """A first config for the songs in a folder."""
 
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -17,7 +16,6 @@ from merflow.datasets.splits import split_tables
 from merflow.datasets.tables import TABLE_SUFFIXES, read_table
 from merflow.errors import InputError
 
-_NOTES = re.compile(r"read_?me|licen[cs]e|copying|citation|change|requirements", re.IGNORECASE)
 _MOST_TABLES = 200  # a folder with more has a table a song, and the labels lie nearer its top
 _ROWS = 5_000  # by which a table is judged
 _TYPED_ROWS = 200  # by which a column's type is judged
@@ -50,8 +48,7 @@ def describe_folder(folder: Path) -> dict[str, Any]:
     media = _media(paths)
     songs = media.get("audio") or media.get("midi") or []
     surveys, refusals = _surveys(paths)
-    texts = [path for path in of_medium(paths, "lyrics") if not _NOTES.match(path.name)]
-    if lyrics := _lyrics(texts, songs, surveys):
+    if lyrics := _lyrics(of_medium(paths, "lyrics"), songs, surveys):
         media["lyrics"] = lyrics
     songs = songs or lyrics
     config: dict[str, Any] = {

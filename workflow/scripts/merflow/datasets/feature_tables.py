@@ -65,8 +65,7 @@ def _places(table: Table, names: Sequence[str]) -> list[int]:
 
 def _is_wanted(name: str, patterns: Sequence[str]) -> bool:
     bare = plain(name)
-    # "Unnamed: 0" is the row number from pandas, and tables are often sorted by label.
-    if bare in _NOT_FEATURES or DIMENSIONS.fullmatch(bare) or name.startswith("Unnamed: "):
+    if bare in _NOT_FEATURES or DIMENSIONS.fullmatch(bare):
         return False
     return not patterns or any(fnmatchcase(name, pattern) for pattern in patterns)
 

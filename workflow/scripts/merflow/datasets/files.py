@@ -19,6 +19,7 @@ SUFFIXES = {
 _ALL_SUFFIXES = frozenset().union(*SUFFIXES.values())
 # Made by macOS's zip, Synology's indexer and Windows, and hidden there without a dot.
 _SYSTEM_NAMES = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
+_NOTICES = ("readme.txt", "license.txt", "licence.txt", "copying.txt")
 _EXAMPLES = 5
 
 
@@ -62,7 +63,8 @@ def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
 
 def of_medium(paths: Iterable[Path], medium: str) -> list[Path]:
     """The paths that have a suffix of "audio", "midi" or "lyrics"."""
-    return [path for path in paths if path.suffix.lower() in SUFFIXES[medium]]
+    found = (path for path in paths if path.suffix.lower() in SUFFIXES[medium])
+    return [path for path in found if path.name.lower() not in _NOTICES]
 
 
 def stem_files(paths: Iterable[Path]) -> list[Path]:

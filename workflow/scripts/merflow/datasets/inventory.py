@@ -29,10 +29,9 @@ class Inventory:
         self.features = feature_columns(source, self.roles)
         for table, names in self.features.items():
             check_first_rows(table, names)
-        in_folders = {song for found in self.files.values() for song in found}
-        self.records = read_records(source, self.roles, in_folders, hashes)
         self.medium = self._main_medium()
         folder_of_songs = self.files.get(self.medium, {})
+        self.records = read_records(source, self.roles, folder_of_songs, hashes)
         self.labels = self._find_labels(folder_of_songs)
         for table in reversed(self.roles.feature_tables):
             rows = dict.fromkeys(self.records.ids[table], table.path.absolute())

@@ -1,6 +1,7 @@
 """Where the table is in a file: its delimiter, and the row that is its header."""
 
 import csv
+import math
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -24,6 +25,8 @@ def find_delimiter(lines: Sequence[str]) -> str:
 def _regularity(lines: Sequence[str], delimiter: str) -> float:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     widths = Counter(len(row) for row in reader if "".join(row).strip())
+    if not widths:
+        return math.inf  # the file holds nothing else
     split = [rows for width, rows in widths.items() if width > 1]
     # A mark in under half of the rows is part of the text of a table with one column.
     if 2 * sum(split) <= widths.total():

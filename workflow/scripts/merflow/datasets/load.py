@@ -9,6 +9,7 @@ from merflow.datasets.files import examples
 from merflow.datasets.groups import merge_groups, sharing
 from merflow.datasets.inventory import Inventory
 from merflow.datasets.keys import Hashes, lyrics_key, text_key
+from merflow.datasets.numbers import NULLS
 from merflow.datasets.sample import sample
 from merflow.datasets.settings import Source
 from merflow.datasets.songs import Song, SongTable
@@ -84,7 +85,9 @@ def _group_marks(
         return {}
     if column := inventory.roles.others.get("group"):
         marks = {song.id: inventory.records.texts(column, song.id) for song in songs}
-        marks = {song: [text.casefold() for text in texts] for song, texts in marks.items()}
+        marks = {
+            song: sorted(set(map(str.casefold, texts)) - NULLS) for song, texts in marks.items()
+        }
     else:
         try:
             matches = {song.id: re.search(group, song.id) for song in songs}

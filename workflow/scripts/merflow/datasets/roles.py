@@ -75,19 +75,20 @@ def find_roles(source: Source) -> Roles:
     if source.lyrics and source.columns.lyrics:
         raise InputError(f"{where}: give lyrics as a folder or as `columns.lyrics`, not as both.")
     if not (source.lyrics or source.columns.lyrics):
-        others |= {"lyrics": name for table in label_tables if (name := usual_lyrics(table))}
-    for role, name in (("group", source.group), ("split", source.split)):
-        # A pattern or a path must not pass for a column once its punctuation is ignored.
-        alike = [column for column in everything if column.casefold() == str(name).casefold()]
-        if isinstance(name, str) and alike:
+        for name in filter(None, map(usual_lyrics, label_tables)):
+            others.setdefault("lyrics", name)
+    for role, setting in (("group", source.group), ("split", source.split)):
+        # Not `named`: a pattern or a path must not pass for a column once punctuation is ignored.
+        alike = [column for column in everything if column.casefold() == str(setting).casefold()]
+        if isinstance(setting, str) and alike:
             others[role] = alike[0]
 
-    given = source.columns.label
-    if given is None:
+    label = source.columns.label
+    if label is None:
         labels = usual_labels(headers[0], where) or usual_labels(headers[1], where)
     else:
         labels = [
-            required("label", name) for name in ([given] if isinstance(given, str) else given)
+            required("label", name) for name in ([label] if isinstance(label, str) else label)
         ]
     artist = source.columns.artist
     artists = [required("artist", artist)] if artist else artist_columns(everything)

@@ -4,6 +4,7 @@ import bz2
 import csv
 import gzip
 import lzma
+import re
 import zlib
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,12 +25,13 @@ MAX_LINE = 2**22  # characters; a row of 100,000 features takes half of it
 _SAMPLE = 60  # rows from which the layout is judged
 _OPENERS: dict[str, Callable[..., IO[str]]] = {
     ".bz2": bz2.open,
-    ".gz": gzip.open,  # type: ignore[dict-item]
+    ".gz": gzip.open,
     ".xz": lzma.open,
 }
 _WORKBOOKS = (".xlsx", ".xlsm")
 _PARQUET = (".parquet", ".pq")
 TABLE_SUFFIXES = (".csv", ".tsv", *_WORKBOOKS, *_PARQUET, *_OPENERS)
+_UNNAMED = re.compile(r"^(Unnamed: \d+|__index_level_\d+__)$")  # how pandas names the nameless
 _RESAVE = 'Save it as "CSV UTF-8" or as an Excel workbook (.xlsx).'
 
 Row: TypeAlias = tuple[int, list[str]]
@@ -107,7 +109,7 @@ def read_table(path: Path, expected: Collection[str] = ()) -> Table:
     if not sample:
         raise InputError(f"{path}: is empty. A table needs a header and a row for each song.")
     line, header = sample[find_header([cells for _, cells in sample], expected)]
-    return Table(path, header, line, read)
+    return Table(path, [_UNNAMED.sub("", name) for name in header], line, read)
 
 
 def _filled(rows: Iterator[Row]) -> Iterator[Row]:
@@ -191,8 +193,7 @@ def _parquet_rows(path: Path) -> Iterator[Row]:
 
     try:
         with pyarrow.parquet.ParquetFile(path) as file:
-            names = file.schema_arrow.names
-            yield 1, ["" if name.startswith("__index_level_") else name for name in names]
+            yield 1, file.schema_arrow.names
             line = 2
             for batch in file.iter_batches(batch_size=1024):
                 for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
