@@ -1,4 +1,4 @@
-"""Pitch candidates joined through time into contours (Salamon and Gómez 2012, section II-C)."""
+"""Pitch candidates joined through time into contours (Salamon and Gómez 2012)."""
 
 from typing import NamedTuple
 

@@ -43,6 +43,9 @@ _SMOOTHNESS = 4.0
 # or both its fifth and seventh harmonics, at this share of its strongest. Others count for less.
 _WEAK_FUNDAMENTAL = 0.15
 _MISSING_FUNDAMENTAL_WEIGHT = 0.7
+# Semitones between those two harmonics. The tritone of a seventh chord is 0.17 wider.
+_PURE_TRITONE = 12 * math.log2(7 / 5)
+_TRITONE_TOLERANCE = 0.1
 # Half an octave either side, which stops short of the peaks at the fifth and the octave.
 _BACKGROUND_BINS = 6 * _BINS_PER_SEMITONE
 # Frames transformed at once: few enough to stay in the processor's cache.
@@ -223,7 +226,7 @@ def _share_partials(
 ) -> None:
     """Lets candidates take their harmonics out of `partials`, the best supported first."""
     # Index `count` is a silent partial, which stands for a harmonic that is absent.
-    partials[1, count] = partials[2, count] = 0.0
+    partials[0, count] = partials[1, count] = partials[2, count] = 0.0
     series = np.empty((_CANDIDATES, _HARMONICS + 1), dtype=np.int64)
     bound = np.empty(_CANDIDATES)
     for candidate in range(_CANDIDATES):
@@ -274,7 +277,10 @@ def _support(
         total += claim[harmonic] * partials[2, series[harmonic]] * _HARMONIC_WEIGHTS[harmonic]
         strongest = max(strongest, amplitude)
         below = amplitude
-    evidence = max(fundamental, min(partials[1, series[4]], partials[1, series[6]]))
+    fifth, seventh = series[4], series[6]
+    evidence = fundamental
+    if abs(partials[0, seventh] - partials[0, fifth] - _PURE_TRITONE) < _TRITONE_TOLERANCE:
+        evidence = max(evidence, min(partials[1, fifth], partials[1, seventh]))
     if evidence >= _WEAK_FUNDAMENTAL * strongest:
         return total
     absence = 1 - evidence / (_WEAK_FUNDAMENTAL * strongest)
