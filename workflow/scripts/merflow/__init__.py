@@ -1,1 +1,22 @@
-"""Music emotion recognition."""
+"""Music emotion recognition.
+
+The public names are imported on first use, so that the command line starts at once.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from merflow.jobs.direct import extract
+    from merflow.learn.transformer import ReliefF
+
+__version__ = "0.1.0"
+__all__ = ["ReliefF", "extract"]
+
+_HOMES = {"ReliefF": "merflow.learn.transformer", "extract": "merflow.jobs.direct"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'merflow' has no attribute '{name}'")
+    return getattr(importlib.import_module(_HOMES[name]), name)

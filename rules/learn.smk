@@ -1,0 +1,59 @@
+target = merflow.work("search")
+
+
+rule search:
+    """Reduce, rank, tune and score: one part of one feature set, model and protocol."""
+    input:
+        target.inputs,
+    output:
+        target.output,
+    log:
+        target.log,
+    run:
+        merflow.make(output, log, threads)
+
+
+target = merflow.work("contributions")
+
+
+rule contributions:
+    """Score each musical dimension and each stem alone, and the rest without it."""
+    input:
+        target.inputs,
+    output:
+        target.output,
+    log:
+        target.log,
+    run:
+        merflow.make(output, log, threads)
+
+
+target = merflow.work("search_batch")
+
+
+rule search_batch:
+    """In batches only: all searches of one feature set."""
+    input:
+        target.inputs,
+    output:
+        temp(target.output),
+    log:
+        target.log,
+    threads: merflow.batch_threads
+    run:
+        merflow.make(output, log, threads)
+
+
+target = merflow.work("summary")
+
+
+rule summary:
+    """Scores, confusion matrices and significance, from a dataset's searches."""
+    input:
+        target.inputs,
+    output:
+        target.output,
+    log:
+        target.log,
+    run:
+        merflow.make(output, log, threads)

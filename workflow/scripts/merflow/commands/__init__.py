@@ -1,0 +1,1 @@
+"""One module a command of `merflow`. Each is imported only when its command is run."""

@@ -1,0 +1,43 @@
+"""`merflow init`: a config for the songs in a folder."""
+
+import re
+from pathlib import Path
+
+import yaml
+
+from merflow.config import OWN_CONFIG, RESERVED
+from merflow.datasets.discover import describe_folder
+from merflow.errors import InputError
+
+_FOR_AUDIO = """\
+    # Stems come from Demucs, which downloads its weights and wants a GPU. This needs neither:
+    # separator: spectral
+    # feature_sets: [baseline, all, embedding, fusion]
+"""
+_REST = """\
+    # limit: 100  # for a trial run
+
+evaluation:
+  protocols: [nested, published]
+  folds: 10
+  repeats: 3
+  trials: 100
+"""
+
+
+def main(folder: Path, output: Path) -> None:
+    found = describe_folder(folder)
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", folder.resolve().name).strip("-_")[:60]
+    if not name or name.lower() in RESERVED:
+        name = "study"
+    text = yaml.safe_dump({"datasets": {name: found}}, sort_keys=False, allow_unicode=True)
+    text += (_FOR_AUDIO if "audio" in found and "stems" not in found else "") + _REST
+    try:
+        with output.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(
+            f"{output} was not written: {error.strerror}. Name another file with --output."
+        ) from None
+    option = "" if output == OWN_CONFIG else f" --configfile {output}"
+    print(f"{text}\nWrote {output}. Next: `merflow check{option}`, then `merflow run{option}`.")

@@ -1,0 +1,184 @@
+"""The config: one typed model, which refuses unknown keys and generates its reference page."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import (
+    Field,
+    PositiveFloat,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from merflow.datasets.settings import Paths, Source
+from merflow.errors import InputError
+from merflow.learn.settings import Evaluation, Model
+from merflow.settings import Settings
+
+_PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the workflow inside the package. A checkout has the package inside the workflow.
+WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[2]
+OWN_CONFIG = Path("config.yaml")
+"""What `merflow init` writes, and what is read when no other config names datasets."""
+
+# These become parts of paths and of rule names.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,59}$")]
+Separator = Literal["demucs", "spectral", "supplied"]
+Transcriber = Literal["contours", "mt3", "supplied"]
+RESERVED = ("songs", "work", "logs")
+
+
+class Dataset(Source):
+    """One study: a dataset's files, and what to compare on them."""
+
+    demo: bool = False
+    """Use the synthetic songs that merflow composes, in place of `audio` and `labels`."""
+    separator: Separator | None = None
+    """How stems are made. Default: `supplied` if the dataset has `stems`, else `demucs`."""
+    transcriber: Transcriber | None = None
+    """How notes are found. Default: `supplied` if the dataset has `midi`, else `contours`."""
+    feature_sets: list[Name] = []
+    """The sets to compare. They are tested against `baseline`, or else the first. Default:
+    `baseline` and `all` for audio, `midi` for MIDI alone, and `table` for a ready table."""
+    models: list[Model] = []
+    """The models to try on every set. Default: `kernel` for embeddings and fusion, else `svm`."""
+    train_on: Name | None = None
+    """Another dataset to train on, less the artists and recordings that it shares with this one.
+    This one is then the test set, under the `split` protocol."""
+
+    @model_validator(mode="after")
+    def _needs_songs(self) -> Self:
+        return self if self.demo else super()._needs_songs()  # type: ignore[operator]
+
+
+class FeatureSet(Settings):
+    """A feature set of your own."""
+
+    include: Annotated[list[str], Field(min_length=1)]
+    """Other sets, extractors such as `vocals.standard`, or your own extractors by file stem."""
+    columns: list[str] = []
+    """Patterns, such as `*.harmony.*`, for the features to keep. Default: all."""
+    separator: Separator | None = None
+    """Default: the dataset's."""
+    transcriber: Transcriber | None = None
+    """Default: the dataset's."""
+    models: list[Model] = []
+    """Default: the dataset's."""
+
+
+class Demucs(Settings):
+    """The `demucs` separator."""
+
+    model: str = "adefossez/HTDemucs"
+    """A name on Hugging Face, Demucs's own such as `htdemucs_ft`, or a folder or file."""
+
+    @field_validator("model")
+    @classmethod
+    def _name_the_repository(cls, model: str) -> str:
+        if Path(model).expanduser().exists() or not model.isidentifier():
+            return model
+        from demucs.hf import DEFAULT_NAMESPACE, hf_repo_name
+
+        return f"{DEFAULT_NAMESPACE}/{hf_repo_name(model)}"
+
+
+class Embedding(Settings):
+    """The `embedding` extractor."""
+
+    model: str = "openai/whisper-small"
+    """A Whisper, wav2vec2-style, CLAP or AST model: a name on Hugging Face, or a folder."""
+    layers: list[Annotated[int, Field(ge=0)]] = []
+    """The layers to pool over time, where 0 is the first layer's input. Default: inner layers."""
+
+
+class Limits(Settings):
+    """What stops a job, and how work is handed to the scheduler."""
+
+    job_minutes: PositiveFloat = 120
+    """A job that takes longer is stopped, and fails."""
+    worker_gb: PositiveFloat = 3
+    """A warm process that holds more memory after a job is replaced (on a GPU, twice this)."""
+    batches: bool | None = None
+    """Whether Snakemake schedules whole shards, and not each song×stage. The files are the same.
+    Default: on a cluster, and above 5,000 songs."""
+
+
+class Config(Settings):
+    """A config file."""
+
+    datasets: dict[Name, Dataset] = {}
+    """The studies, by name. Each writes `results/<name>/`."""
+    evaluation: Evaluation = Evaluation()
+    """How models are tuned and scored."""
+    feature_sets: dict[Name, FeatureSet] = {}
+    """Feature sets of your own, by name."""
+    extractors: Paths = []
+    """Python files of your own, each with a function `extract`."""
+    demucs: Demucs = Demucs()
+    """The `demucs` separator."""
+    embedding: Embedding = Embedding()
+    """The `embedding` extractor."""
+    limits: Limits = Limits()
+    """What stops a job, and how work is handed to the scheduler."""
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        for name, dataset in self.datasets.items():
+            if name.lower() in RESERVED:
+                raise ValueError(f"results/{name} has another use: rename the dataset '{name}'")
+            if dataset.train_on and dataset.train_on not in self.datasets.keys() - {name}:
+                raise ValueError(
+                    f"'{name}' trains on '{dataset.train_on}', which is no other dataset"
+                )
+        return self
+
+
+def load_config(given: Mapping[str, Any], origin: str = "the config") -> Config:
+    """Check a config. If it names no datasets, it amends `config.yaml` or else the demo's."""
+    if not given.get("datasets"):
+        base = OWN_CONFIG if OWN_CONFIG.exists() else WORKFLOW / "config" / "config.yaml"
+        origin = f"{origin} with {base}" if given else str(base)
+        given = merge(read_yaml(base), {key: value for key, value in given.items() if value})
+    try:
+        config = Config.model_validate(given)
+    except ValidationError as error:
+        problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
+        raise InputError(f"Problems in {origin}:{problems}") from None
+    if not config.datasets:
+        raise InputError(
+            f"{origin} names no `datasets`. `merflow init FOLDER` writes one that does."
+        )
+    return config
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = yaml.safe_load(file) or {}
+    except (OSError, yaml.YAMLError) as error:
+        raise InputError(f"{path} cannot be read as a config: {error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path} is not a config: it must hold keys, such as `datasets:`.")
+    return content
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = merge(base[key], value) if nested else value
+    return merged
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    place = ".".join(str(part) for part in problem["loc"] if part != "[key]") or "top level"
+    if problem["type"] == "value_error":
+        return f"{place}: {problem['ctx']['error']}"
+    if problem["type"] == "string_pattern_mismatch":
+        return f"{place}: a name has up to 60 plain letters, digits, dots, dashes and underscores"
+    given = "" if problem["type"] == "missing" else f", not {problem['input']!r}"
+    return f"{place}: {problem['msg'].replace('Input should', 'should')}{given}"

@@ -1,0 +1,123 @@
+"""Which of a dataset's songs are studied, and which of them must share a fold."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from merflow.audio.signature import find_copies
+from merflow.datasets.files import examples
+from merflow.datasets.groups import merge_groups
+from merflow.datasets.songs import Song, SongTable
+from merflow.errors import InputError
+from merflow.jobs.frames import write_frames
+from merflow.jobs.stage import Stage
+from merflow.jobs.targets import cohort_of
+from merflow.learn.settings import Evaluation
+from merflow.learn.study import check_cohort
+
+# More unusable files than both of these point to a fault in the dataset, not in a few songs.
+MOST_SKIPPED_SHARE = 0.05
+MOST_SKIPPED_FILES = 5
+
+
+def screen(
+    target: Path,
+    dataset: str,
+    table: SongTable,
+    stages: list[Stage],
+    surveys: list[Path],
+    evaluation: Evaluation,
+    transfer: bool,
+) -> None:
+    """Write the tables `songs` (with targets), `skipped` and `remarks`."""
+    surveyed = {
+        (row.stage, row.key): row for file in surveys for row in pd.read_parquet(file).itertuples()
+    }
+    found = {
+        song.id: [surveyed[s.file_name, key] for s in stages if (key := s.key(song.keys))]
+        for song in table.songs
+    }
+    reasons = {song: next((r.reason for r in rows if r.reason), "") for song, rows in found.items()}
+    skipped = [(song, reason) for song, reason in reasons.items() if reason]
+    _announce(dataset, table, dict(skipped))
+    songs = [song for song in table.songs if not reasons[song.id]]
+    remarks = [(song.id, row.remark) for song in songs for row in found[song.id] if row.remark]
+    songs, copies = _join_copies(songs, found)
+    songs, overlap = _check_overlap(songs, leave_out=transfer)
+
+    frame = pd.DataFrame({
+        "song": [song.id for song in songs],
+        "group": [song.group for song in songs],
+        "split": [song.split for song in songs],
+    })  # fmt: skip
+    if table.kind != "none":
+        cohort = cohort_of(replace(table, songs=songs))
+        try:
+            check_cohort(cohort, evaluation)
+        except InputError as error:
+            raise InputError(
+                f"{dataset}, after skipping songs and joining copies: {error}"
+            ) from None
+        frame["target"] = cohort.targets.tolist()
+    write_frames(
+        target,
+        {
+            "songs": frame,
+            "skipped": pd.DataFrame(skipped, columns=["song", "reason"]),
+            "remarks": pd.DataFrame([*overlap, *copies, *remarks], columns=["song", "remark"]),
+        },
+    )
+
+
+def _announce(dataset: str, table: SongTable, skipped: dict[str, str]) -> None:
+    for song in table.songs:
+        if song.id in skipped:
+            name = next(iter(song.files.values()), song.id)
+            print(f"{dataset}: skipped {name}: {skipped[song.id]}", file=sys.stderr)
+    limit = max(MOST_SKIPPED_SHARE * len(table.songs), MOST_SKIPPED_FILES)
+    if len(skipped) > limit or len(skipped) == len(table.songs):
+        raise InputError(
+            f"{dataset}: {len(skipped)} of {len(table.songs)} songs cannot be used, which is more "
+            f"than {MOST_SKIPPED_SHARE:.0%}: {examples(skipped)}. Mend or remove those files."
+        )
+
+
+def _join_copies(
+    songs: Sequence[Song], found: dict[str, list[Any]]
+) -> tuple[list[Song], list[tuple[str, str]]]:
+    signed = [
+        (position, row.signature)
+        for position, song in enumerate(songs)
+        for row in found[song.id]
+        if row.signature is not None
+    ]
+    matches = find_copies([signature.astype("uint32") for _, signature in signed]) if signed else []
+    pairs = [(signed[one][0], signed[other][0]) for one, other in matches]
+    groups = merge_groups([song.group for song in songs], pairs)
+    remarks = []
+    for one, other in ((songs[first], songs[second]) for first, second in pairs):
+        if one.key != other.key:  # The dataset's own remarks name identical files.
+            differ = "" if one.label == other.label else " Their labels differ."
+            remarks.append(
+                (one.id, f"The same recording as '{other.id}': they share a fold.{differ}")
+            )
+    return [replace(song, group=group) for song, group in zip(songs, groups, strict=True)], remarks
+
+
+def _check_overlap(
+    songs: Sequence[Song], *, leave_out: bool
+) -> tuple[list[Song], list[tuple[str, str]]]:
+    """A published split is kept as it is. A training dataset loses what it shares with the test."""
+    tested = {song.group for song in songs if song.split == "test"}
+    shared = {s.id for s in songs if s.split in ("train", "validate") and s.group in tested}
+    if not shared:
+        return list(songs), []
+    fact = f"{len(shared)} training songs share an artist, a group or a recording with test songs"
+    if leave_out:
+        kept = [song for song in songs if song.id not in shared]
+        return kept, [("", f"{fact}, and were left out: {examples(sorted(shared))}.")]
+    return list(songs), [("", f"In the given split, {fact}, which flatters its scores.")]

@@ -1,0 +1,119 @@
+"""Fingerprints: short names for everything that decides a result."""
+
+import ast
+import hashlib
+import json
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def digest(*parts: object) -> str:
+    """Twelve hex digits that stand for some JSON values."""
+    text = json.dumps(parts, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
+@dataclass(frozen=True)
+class Code:
+    """A module, with all that it imports from the package or from the files beside it."""
+
+    files: dict[Path, str]
+    """The digest of each file's syntax tree."""
+    libraries: dict[str, str]
+    """The version of each library that those files import."""
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(sorted(self.files.values()), self.libraries)
+
+    def edited(self) -> list[Path]:
+        """The files that no longer mean what they did when this was read."""
+        return [path for path, was in self.files.items() if _read(path)[0] != was]
+
+
+@cache
+def code_of(function: str) -> Code:
+    """The code behind `module:function` or `file.py:function`, read without importing it."""
+    module = function.rpartition(":")[0]
+    first = Path(module) if module.endswith(".py") else _find(module, PACKAGE.parent)
+    if first is None:
+        raise ModuleNotFoundError(module)
+    files: dict[Path, str] = {}
+    libraries: set[str] = set()
+    waiting = [first]
+    while waiting:
+        path = waiting.pop()
+        if path in files:
+            continue
+        files[path], imports = _read(path)
+        for name in imports:
+            top = name.partition(".")[0]
+            folder = PACKAGE.parent if top == PACKAGE.name else first.parent
+            if top != PACKAGE.name and (PACKAGE in path.parents or not _find(top, folder)):
+                libraries.add(top)
+            elif name != PACKAGE.name and (found := _find(name, folder)):
+                waiting.append(found)
+    versions = {name: _version(name) for name in sorted(libraries - sys.stdlib_module_names)}
+    return Code(files, {name: version for name, version in versions.items() if version})
+
+
+def _find(module: str, folder: Path) -> Path | None:
+    base = folder.joinpath(*module.split("."))
+    return next((p for p in (base.with_suffix(".py"), base / "__init__.py") if p.is_file()), None)
+
+
+@cache
+def _version(module: str) -> str:
+    """A library's version without its build tag, so that CPU and CUDA builds share results."""
+    try:
+        version = metadata.version(_DISTRIBUTIONS.get(module, module))
+    except metadata.PackageNotFoundError:
+        version = " ".join(map(metadata.version, _installed().get(module, ())))
+    return version.partition("+")[0]
+
+
+# Asking every installed library for its modules takes most of a second.
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "PyYAML"}
+_installed = cache(metadata.packages_distributions)
+
+
+def _read(path: Path) -> tuple[str, tuple[str, ...]]:
+    status = path.stat()
+    return _parse(path, status.st_mtime_ns, status.st_size)
+
+
+@cache
+def _parse(path: Path, *_version_on_disk: int) -> tuple[str, tuple[str, ...]]:
+    """The digest of what a file does, and the names that it imports."""
+    tree = _WithoutProse().visit(ast.parse(path.read_bytes(), filename=path))
+    return digest(ast.unparse(tree)), tuple(_imports(tree, path))
+
+
+def _imports(tree: ast.AST, path: Path) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            above = [path.parents[node.level - 1].name] if node.level else []
+            module = ".".join(filter(None, [*above, node.module]))
+            yield module
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+class _WithoutProse(ast.NodeTransformer):
+    """Drops docstrings and glossaries, which describe results and do not change them."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else node
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST | None:
+        return None if getattr(node.target, "id", "") == "GLOSSARY" else node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST | None:
+        return None if getattr(node.targets[0], "id", "") == "GLOSSARY" else node

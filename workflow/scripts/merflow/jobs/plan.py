@@ -1,0 +1,128 @@
+"""A config as a graph of jobs. Nothing here depends on Snakemake."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from merflow.config import Config
+from merflow.datasets.keys import Hashes
+from merflow.datasets.songs import Song, SongTable
+from merflow.errors import InputError
+from merflow.jobs.feature_sets import FeatureSets
+from merflow.jobs.job import SONGS, WORK, Job, walk
+from merflow.jobs.publications import comparison, study_publication
+from merflow.jobs.shards import Shards
+from merflow.jobs.song_jobs import place_of, song_job
+from merflow.jobs.sources import for_transfer, load_dataset
+from merflow.jobs.stage import Stage
+from merflow.jobs.stages import Pretrained
+from merflow.jobs.study import Study
+from merflow.jobs.weights import weights_job
+
+HASHES = WORK / "hashes.json"
+
+
+class Plan:
+    """Reads the config's data, and raises `InputError` for what would stop the run later."""
+
+    def __init__(self, config: Config) -> None:
+        self.config = config
+        hashes = Hashes(HASHES)
+        self.pretrained = Pretrained(config, hashes, WORK / "weights")
+        tables = {}
+        try:
+            for name, dataset in config.datasets.items():
+                with _naming(name):
+                    tables[name] = load_dataset(dataset, hashes)
+            self.shards = Shards(song for table in tables.values() for song in table.songs)
+            self.studies = []
+            for name in tables:
+                with _naming(name):
+                    self.studies.append(self._study(name, tables))
+        finally:
+            hashes.save()
+        self.stages = {
+            stage.file_name: stage
+            for study in self.studies
+            for stage in (*study.stages, *study.screening)
+        }
+        self.publications = [study_publication(study, config) for study in self.studies]
+        scored = [p for p, s in zip(self.publications, self.studies, strict=True) if s.labelled]
+        if len(scored) > 1:
+            self.publications.append(comparison(scored))
+        self._songs: dict[tuple[str, ...], dict[str | None, Song]] = {}
+
+    def _study(self, name: str, tables: dict[str, SongTable]) -> Study:
+        dataset, table = self.config.datasets[name], tables[name]
+        protocols = list(self.config.evaluation.protocols)
+        if dataset.split:
+            protocols.append("split")
+        elif len(protocols) > 1 and "split" in protocols:
+            protocols.remove("split")
+        members = [name]
+        if dataset.train_on:
+            table = for_transfer(dataset.train_on, tables[dataset.train_on], table)
+            members, protocols = [dataset.train_on, name], ["split"]
+        evaluation = self.config.evaluation.model_copy(
+            update={"protocols": tuple(sorted(set(protocols)))}
+        )
+        media = set.intersection(
+            *({medium for song in tables[m].songs for medium in song.keys} for m in members)
+        )
+        ready = [(self.config.datasets[m], [song.id for song in tables[m].songs]) for m in members]
+        sets = FeatureSets(self.pretrained, dataset, media)
+        return Study(name, dataset, table, sets, evaluation, self.shards, ready)
+
+    @property
+    def targets(self) -> list[Job]:
+        return [publication.job for publication in self.publications]
+
+    def pending(self) -> list[Job]:
+        """Every job that a run would do now."""
+        return list(walk([job for job in self.targets if not job.done], pending=True))
+
+    def problems(self, pending: list[Job]) -> list[str]:
+        """Why weights that some of these jobs need cannot be had."""
+        wanted = {job.output for job in pending if job.rule == "weights"}
+        return [
+            w.problem for w in self.pretrained.used.values() if w.problem and w.record in wanted
+        ]
+
+    def job(self, output: Path) -> Job:
+        """The job that writes a file."""
+        try:
+            if output.parent.parent != SONGS:
+                return self._work[output]
+            stage = self.stages[output.name]
+            return song_job(stage, place_of(self._by_key(stage)[output.parent.name]))
+        except KeyError:
+            raise InputError(
+                f"{output} is no result of this config, data and code. If one of them changed "
+                "during the run, run the command again."
+            ) from None
+
+    def _by_key(self, stage: Stage) -> dict[str | None, Song]:
+        if stage.sources not in self._songs:
+            songs = (song for study in self.studies for song in study.table.songs)
+            self._songs[stage.sources] = {stage.key(song.keys): song for song in songs}
+        return self._songs[stage.sources]
+
+    @cached_property
+    def _work(self) -> dict[Path, Job]:
+        """All jobs but the songs' own."""
+        jobs = list(self.targets)
+        jobs += [weights_job(s.weights, s.interpreter) for s in self.stages.values() if s.weights]
+        for shard in self.shards:
+            jobs += [shard.survey, shard.table, shard.gpu_batch]
+        for study in self.studies:
+            jobs += study.jobs()
+        return {job.output: job for job in jobs}
+
+
+@contextmanager
+def _naming(dataset: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Dataset '{dataset}': {error}") from None

@@ -1,0 +1,91 @@
+"""The files that users read: those in `results/<dataset>/`, and the comparison of datasets.
+
+Their names cannot hold a fingerprint, so a stamp beside them does. It is removed before they are
+rewritten, and written after them.
+"""
+
+import platform
+from collections.abc import Sequence
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+import yaml
+
+from merflow import __version__
+from merflow.config import Config
+from merflow.jobs.fingerprint import PACKAGE, code_of, digest
+from merflow.jobs.job import RESULTS, Job
+from merflow.jobs.study import Study
+from merflow.report.about import About
+
+STAMP = ".published-"
+_ALWAYS = ("report.html", "songs.tsv", "skipped.tsv", "features.parquet")
+_WITH_LABELS = (
+    "scores.tsv", "confusion.tsv", "significance.tsv", "ranking.tsv", "folds.tsv", "settings.tsv",
+    "predictions.parquet",
+)  # fmt: skip
+
+
+class Publication(NamedTuple):
+    name: str
+    job: Job
+    files: list[Path]
+
+
+def study_publication(study: Study, config: Config) -> Publication:
+    folder = RESULTS / study.name
+    tables = [study.cohort, *study.summary, *study.contributions]
+    needs = [study.features, *tables]
+    about = _about(study, config)
+    function = "merflow.jobs.publish:publish"
+    shown = [(song.files, song.artist, song.title) for song in study.table.songs]
+    identity = [job.output for job in needs], shown, study.table.skipped, study.table.remarks
+    stamp = folder / (STAMP + digest(_look(function), identity, about))
+    arguments = {
+        "about": about,
+        "table": study.table,
+        "features": study.features.output,
+        "bundles": [job.output for job in tables],
+        "stages": [*study.stages, *study.screening],
+        "work": [job.output for job in study.jobs()],
+    }
+    files = [folder / name for name in _ALWAYS + (_WITH_LABELS if study.labelled else ())]
+    job = Job("publish", stamp, function, arguments, needs.copy, seconds=5)
+    return Publication(f"report_{study.name}", job, files)
+
+
+def comparison(studies: Sequence[Publication]) -> Publication:
+    function = "merflow.jobs.publish:compare"
+    needs = [study.job for study in studies]
+    stamp = RESULTS / (STAMP + digest(_look(function), [job.output for job in needs]))
+    arguments = {"studies": [job.arguments["about"] for job in needs]}
+    job = Job("compare", stamp, function, arguments, needs.copy)
+    return Publication("comparison", job, [RESULTS / "comparison.html"])
+
+
+def _look(function: str) -> list[object]:
+    """What decides how a page looks: its code, and the templates that the code does not import."""
+    files = sorted(file for file in (PACKAGE / "report").rglob("*.*") if ".py" not in file.suffix)
+    return [code_of(function).fingerprint, [file.read_bytes() for file in files]]
+
+
+def _about(study: Study, config: Config) -> About:
+    functions = [function for stage in study.stages for function in stage.code]
+    functions += [jobs[0].function for jobs in study.experiments.values()]
+    libraries = {name: v for f in functions for name, v in code_of(f).libraries.items()}
+    versions = {"python": platform.python_version(), "snakemake": metadata.version("snakemake")}
+    named = [study.name, *filter(None, [study.dataset.train_on])]
+    used = config.model_dump(mode="json", exclude_defaults=True, exclude={"limits"})
+    used["datasets"] = {name: used["datasets"][name] for name in named}
+    used["evaluation"] = study.evaluation.model_dump(mode="json")
+    return About(
+        dataset=study.name,
+        kind=study.table.kind,
+        classes=study.table.classes,
+        baseline="baseline" if "baseline" in study.parts else next(iter(study.parts)),
+        synthetic=study.dataset.demo,
+        back_ends=study.back_ends(),
+        versions={"merflow": __version__} | versions | dict(sorted(libraries.items())),
+        config=yaml.safe_dump(used, sort_keys=False, allow_unicode=True, default_flow_style=None),
+    )

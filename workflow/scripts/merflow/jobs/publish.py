@@ -1,0 +1,133 @@
+"""The jobs that write what users read."""
+
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from merflow.datasets.songs import Song, SongTable
+from merflow.features.catalogue import meaning
+from merflow.jobs import timings
+from merflow.jobs.frames import read_frames
+from merflow.jobs.job import SONGS
+from merflow.jobs.stage import Stage
+from merflow.learn.summary import COLUMNS
+from merflow.report.about import About
+from merflow.report.comparison import write_comparison
+from merflow.report.page import write_report
+from merflow.report.sheets import read_tsv, write_tsv
+
+
+def publish(
+    target: Path,
+    about: About,
+    table: SongTable,
+    features: Path,
+    bundles: list[Path],
+    stages: list[Stage],
+    work: list[Path],
+) -> None:
+    """Write a study's tables and report beside `target`, its stamp."""
+    folder = target.parent
+    tables = {name: frame for bundle in bundles for name, frame in read_frames(bundle).items()}
+    tables["songs"] = _songs(table, tables["songs"])
+    tables["skipped"] = _with_rows(table.skipped, tables["skipped"])
+    tables["remarks"] = _with_rows([("", remark) for remark in table.remarks], tables["remarks"])
+    tables["timings"] = _timings(table, stages, work)
+    ranked = set(tables["ranking"].query("rank <= 100")["feature"]) if "ranking" in tables else ()
+    about = replace(about, meanings={name: text for name in ranked if (text := meaning(name))})
+
+    _remove_stamps(folder)
+    for name in [*COLUMNS, "contributions"]:
+        for suffix in (".tsv", ".parquet"):
+            (folder / name).with_suffix(suffix).unlink(missing_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".", suffix=".part") as scratch:
+        draft = Path(scratch)
+        _copy_features(features, draft / "features.parquet", list(tables["songs"]["song"]))
+        for name, frame in tables.items():
+            if name == "predictions":
+                frame.to_parquet(draft / "predictions.parquet", index=False)
+            else:
+                write_tsv(draft / f"{name}.tsv", frame)
+        for file in draft.iterdir():
+            file.replace(folder / file.name)
+    if about.kind == "none":
+        tables["features"] = pd.read_parquet(folder / "features.parquet")
+    write_report(folder, tables, about)
+    target.touch()
+
+
+def compare(target: Path, studies: list[About]) -> None:
+    """Write the page that sets several studies side by side."""
+    results = target.parent
+    _remove_stamps(results)
+    read = {
+        about.dataset: (
+            {name: read_tsv(results / about.dataset / f"{name}.tsv") for name in _COMPARED},
+            about,
+        )
+        for about in studies
+    }
+    write_comparison(results / "comparison.html", read)
+    target.touch()
+
+
+_COMPARED = ("songs", "skipped", "scores", "significance", "folds", "fold_scores")
+
+
+def _remove_stamps(folder: Path) -> None:
+    for stamp in folder.glob(".published-*"):
+        stamp.unlink()
+
+
+def _songs(table: SongTable, screened: pd.DataFrame) -> pd.DataFrame:
+    groups = dict(zip(screened["song"], screened["group"], strict=True))
+    rows = [
+        (song.id, song.key, _label(song), groups[song.id], _source(song), song.artist, song.title)
+        for song in table.songs
+        if song.id in groups
+    ]
+    return pd.DataFrame(
+        rows, columns=["song", "key", "label", "group", "source", "artist", "title"]
+    )
+
+
+def _label(song: Song) -> str:
+    return ";".join(map(str, song.label)) if isinstance(song.label, tuple) else song.label or ""
+
+
+def _source(song: Song) -> str:
+    path = next((str(path.absolute()) for path in song.files.values()), "")
+    return path.encode(errors="backslashreplace").decode()
+
+
+def _with_rows(rows: list[tuple[str, str]], frame: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame([*rows, *frame.itertuples(index=False)], columns=frame.columns)
+
+
+def _copy_features(source: Path, target: Path, songs: list[str]) -> None:
+    if pq.read_metadata(source).num_rows == len(songs):
+        shutil.copyfile(source, target)
+    else:
+        table = pq.read_table(source)
+        kept = table.filter(pc.is_in(table["song"], pa.array(songs)))
+        pq.write_table(kept, target, use_dictionary=False, write_statistics=False)
+
+
+def _timings(table: SongTable, stages: list[Stage], work: list[Path]) -> pd.DataFrame:
+    """What each of the study's results cost when it was made, in this run or an earlier one."""
+    rules = {str(path): path.parent.name for path in work} | {
+        f"{SONGS}/{stage.key(song.keys)}/{stage.file_name}": stage.name
+        for stage in stages
+        for song in table.songs
+    }
+    latest = {str(row.output): row for row in timings.recorded() if str(row.output) in rules}
+    rows = [(rules[path], 1, *row[1:]) for path, row in latest.items()]
+    totals = {"jobs": "sum", "cpu_seconds": "sum", "wall_seconds": "sum", "peak_mb": "max"}
+    frame = pd.DataFrame(rows, columns=["stage", *totals])
+    return frame.groupby("stage", as_index=False).agg(totals).round(2)

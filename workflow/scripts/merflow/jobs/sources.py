@@ -1,0 +1,53 @@
+"""From a config's datasets to their tables of songs."""
+
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from merflow.config import Dataset
+from merflow.datasets.groups import merge_groups, sharing
+from merflow.datasets.keys import Hashes
+from merflow.datasets.load import load_songs
+from merflow.datasets.songs import SongTable
+from merflow.errors import InputError
+from merflow.jobs.job import work_path
+
+
+def demo_folder() -> Path:
+    return work_path("demo", "songs", "merflow.demo.dataset:write_demo")
+
+
+def load_dataset(dataset: Dataset, hashes: Hashes) -> SongTable:
+    """The demo's songs are made here and not by a rule, because the plan needs their keys."""
+    if dataset.demo:
+        folder = demo_folder()
+        if not folder.exists():
+            from merflow.demo.dataset import write_demo
+
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as draft:
+                write_demo(Path(draft, "songs"))
+                shutil.move(Path(draft, "songs"), folder)
+        dataset = dataset.model_copy(update={"audio": folder, "labels": [folder / "labels.csv"]})
+    return load_songs(dataset, hashes)
+
+
+def for_transfer(name: str, training: SongTable, test: SongTable) -> SongTable:
+    """One table, split between the dataset `name` for training and another for testing."""
+    unknown = set(test.classes) - set(training.classes)
+    reordered = test.kind == "continuous" and test.classes != training.classes
+    if test.kind != training.kind or test.kind == "none" or unknown or reordered:
+        raise InputError(
+            f"`train_on` needs the same labels on both sides, but '{name}' has "
+            f"{list(training.classes)} and the test set has {list(test.classes)}."
+        )
+    songs = [
+        replace(song, id=f"{name}/{song.id}", group=f"{name}/{song.group}", split="train")
+        for song in training.songs
+    ] + [replace(song, split="test") for song in test.songs]
+    traits = ([*song.artists, *song.keys.items()] for song in songs)
+    groups = merge_groups([song.group for song in songs], sharing(traits))
+    songs = [replace(song, group=group) for song, group in zip(songs, groups, strict=True)]
+    remarks = [f"The models are trained on '{name}' and tested on this dataset.", *test.remarks]
+    return SongTable(songs, training.kind, training.classes, test.skipped, remarks)

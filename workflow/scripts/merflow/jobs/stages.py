@@ -1,0 +1,149 @@
+"""Which stages there are, and what each reads. Costs are for a 30 s clip on one core."""
+
+import ast
+from dataclasses import dataclass
+from pathlib import Path
+
+from merflow.config import Config
+from merflow.datasets.keys import Hashes
+from merflow.errors import InputError
+from merflow.jobs.stage import Stage
+from merflow.jobs.weights import Weights, identify
+
+STEMS = ("mix", "vocals", "no_vocals", "drums", "no_drums")
+STEM_EXTRACTORS = ("standard", "melodic", "voice", "embedding")
+
+MIX = Stage(
+    "mix", "merflow.audio.decode:decode", {"path": "audio"}, "mix",
+    screens=True, seconds=0.1, megabytes=0.9,
+)  # fmt: skip
+SIGNATURE = Stage(
+    "signature", "merflow.audio.signature:signature", {"signal": MIX}, "array",
+    seconds=0.03, megabytes=0.01,
+)  # fmt: skip
+
+
+class Pretrained:
+    """The config's weights, each identified when a stage first needs it."""
+
+    def __init__(self, config: Config, hashes: Hashes, folder: Path) -> None:
+        self.config = config
+        self._folder = folder
+        self._hashes = hashes
+        self.used: dict[str, Weights] = {}
+
+    def get(self, section: str, fetcher: str, otherwise: str) -> Weights:
+        if section not in self.used:
+            ways_out = (
+                "Run once on a machine that reaches huggingface.co, or set "
+                f"`{section}.model` to a folder that holds the weights, or {otherwise}."
+            )
+            model = getattr(self.config, section).model
+            self.used[section] = identify(model, fetcher, self._hashes, self._folder, ways_out)
+        return self.used[section]
+
+
+@dataclass(frozen=True)
+class Stages:
+    """The stages of one choice of back ends."""
+
+    pretrained: Pretrained
+    separator: str
+    transcriber: str
+
+    def stems(self) -> Stage:
+        name = f"stems.{self.separator}"
+        if self.separator == "supplied":
+            function = "merflow.audio.supplied_stems:read_stems"
+            inputs = {"folder": "stems", "mix": MIX}
+            return Stage(name, function, inputs, "stems", screens=True, seconds=0.2, megabytes=1.4)
+        if self.separator == "spectral":
+            function = "merflow.audio.spectral:separate"
+            inputs = {"mix": MIX, "pitch": self.pitch("mix")}
+            return Stage(name, function, inputs, "stems", seconds=0.45, megabytes=1.4)
+        otherwise = "give ready `stems`, or set `separator: spectral`, which needs no weights"
+        weights = self.pretrained.get("demucs", "merflow.audio.demucs:fetch", otherwise)
+        function, inputs = "merflow.audio.demucs:separate", {"source": "audio", "mix": MIX}
+        return Stage(name, function, inputs, "stems", weights=weights, seconds=27, megabytes=1.4)
+
+    def signal(self, stem: str) -> Stage:
+        if stem == "mix":
+            return MIX
+        inputs = {"stems": self.stems()} | ({"mix": MIX} if stem.startswith("no_") else {})
+        return Stage(f"{stem}.{self.separator}", f"merflow.audio.stems:{stem}", inputs, None)
+
+    def pitch(self, stem: str) -> Stage:
+        signal = self.signal(stem)
+        return Stage(
+            f"pitch.{signal.name}", "merflow.audio.pitch:track", {"signal": signal}, "pitch",
+            seconds=0.25, megabytes=0.1,
+        )  # fmt: skip
+
+    def notes(self) -> Stage:
+        if self.transcriber == "supplied":
+            function = "merflow.audio.midi:read_midi"
+            return Stage(
+                "notes.supplied", function, {"path": "midi"}, "notes", screens=True, seconds=0.02
+            )
+        name = f"notes.{self.transcriber}.{self.separator}"
+        inputs = {stem: self.signal(stem) for stem in ("no_vocals", "drums")}
+        return Stage(name, "merflow.audio.contours:transcribe", inputs, "notes", seconds=0.5)
+
+    def extractor(self, name: str) -> Stage:
+        """The stage behind `<stem>.<extractor>`, or behind one of `OTHER_EXTRACTORS`."""
+        if name in ("midi.instruments", "midi.score"):
+            notes = self.notes()
+            module = "midi" if name == "midi.instruments" else "score"
+            label = f"{module}{notes.name.removeprefix('notes')}"
+            function = f"merflow.features.{module}:extract"
+            return Stage(label, function, {"notes": notes}, seconds=0.02, megabytes=0.04)
+        stem, _, kind = ("drums.percussion" if name == "percussion" else name).partition(".")
+        signal = self.signal(stem)
+        label = f"{kind}.{signal.name}"
+        if kind == "embedding":
+            otherwise = "leave out the sets `embedding` and `fusion`"
+            weights = self.pretrained.get(kind, "merflow.features.encoders:fetch", otherwise)
+            settings = {"layers": self.pretrained.config.embedding.layers}
+            return Stage(
+                label, "merflow.features.embedding:extract", {"signal": signal},
+                settings=settings, weights=weights, seconds=1.5, megabytes=0.4,
+            )  # fmt: skip
+        module, reads, seconds = {
+            "standard": ("standard.extractor", ["signal"], 0.35),
+            "melodic": ("melodic.extractor", ["pitch"], 0.03),
+            "voice": ("voice", ["signal", "pitch"], 0.12),
+            "percussion": ("percussion", ["signal"], 0.12),
+        }[kind]
+        inputs = {what: signal if what == "signal" else self.pitch(stem) for what in reads}
+        function = f"merflow.features.{module}:extract"
+        return Stage(label, function, inputs, seconds=seconds, megabytes=0.04)
+
+    def own_extractor(self, file: Path) -> Stage:
+        """A user's extractor. The names of its parameters say what it reads."""
+        offered = [*STEMS, *(f"{stem}_pitch" for stem in STEMS), "notes"]
+        inputs = {}
+        for name in _parameters(file):
+            if name not in offered:
+                raise InputError(
+                    f"{file}: `extract` asks for '{name}', but can have {', '.join(offered)}."
+                )
+            stem = name.removesuffix("_pitch")
+            make = self.signal if name == stem else self.pitch
+            inputs[name] = self.notes() if name == "notes" else make(stem)
+        return Stage(f"own.{file.stem}", f"{file.resolve()}:extract", inputs, seconds=0.1)
+
+
+def _parameters(file: Path) -> list[str]:
+    """The parameters of a file's `extract` that have no default, read without running it."""
+    try:
+        tree = ast.parse(file.read_bytes(), filename=file)
+    except (OSError, SyntaxError) as error:
+        raise InputError(f"The extractor {file} cannot be read: {error}") from None
+    for node in reversed(tree.body):
+        if isinstance(node, ast.FunctionDef) and node.name == "extract":
+            given = node.args.args
+            if names := [
+                argument.arg for argument in given[: len(given) - len(node.args.defaults)]
+            ]:
+                return names
+    raise InputError(f"The extractor {file} needs a function such as `def extract(mix):`.")

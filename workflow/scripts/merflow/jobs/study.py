@@ -1,0 +1,207 @@
+"""One dataset's study as jobs, from its shards to its result tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from merflow.config import Dataset
+from merflow.datasets.songs import SongTable
+from merflow.errors import InputError
+from merflow.jobs.feature_sets import MUSIC, FeatureSets, Part
+from merflow.jobs.fingerprint import code_of, digest
+from merflow.jobs.job import Job, batch, work_path
+from merflow.jobs.selection import Inputs, Selection
+from merflow.jobs.shards import Shards
+from merflow.jobs.stages import MIX, SIGNATURE
+from merflow.jobs.targets import cohort_of
+from merflow.learn.settings import Evaluation, units
+from merflow.learn.study import check_cohort
+
+# Core-seconds of one search unit on 900 songs at the default settings, for estimates.
+_SEARCH_SECONDS = 25
+
+
+@dataclass(eq=False)
+class Study:
+    name: str
+    dataset: Dataset
+    table: SongTable
+    sets: FeatureSets
+    evaluation: Evaluation
+    shards: Shards
+    ready_tables: list[tuple[Dataset, list[str]]]
+    """For successive runs of the songs, their dataset and their ids in it."""
+
+    def __post_init__(self) -> None:
+        self.parts = {name: self.sets.parts(name) for name in self.sets.names()}
+        if not self.parts:
+            raise InputError("It has no `audio`, `midi` or `features` to take features from.")
+        if self.labelled:
+            check_cohort(cohort_of(self.table), self.evaluation)
+        self.extractors = {part.name: part for own in self.parts.values() for part in own}
+        extracting = [part.stage for part in self.extractors.values() if part.stage]
+        lineage = {s.file_name: s for stage in extracting for s in stage.lineage()}
+        self.stages = list(lineage.values())
+        self.screening = [stage for stage in self.stages if stage.screens]
+        if MIX.file_name in lineage and self.labelled:
+            self.screening.append(SIGNATURE)
+        for song in self.table.songs:
+            shard = self.shards.of(song)
+            for stage in self.screening:
+                shard.screening.add(stage, song)
+            for stage in extracting:
+                shard.extracting.add(stage, song)
+
+    @property
+    def labelled(self) -> bool:
+        return self.table.kind != "none"
+
+    def _job(self, rule: str, label: str, function: str, identity: object, **fields: Any) -> Job:
+        function = f"merflow.jobs.{function}"
+        path = work_path(rule, f"{self.name}{label}", function, identity)
+        suffix = ".parquet" if rule == "features" else ".zip"
+        return Job(rule, path.with_name(path.name + suffix), function, **fields)
+
+    @cached_property
+    def cohort(self) -> Job:
+        shards = self.shards.holding(self.table.songs) if self.screening else []
+        surveys = [shard.survey for shard in shards]
+        transfer = bool(self.dataset.train_on)
+        songs = [(s.id, s.keys, s.label, s.group, s.split) for s in self.table.songs]
+        stages = sorted(stage.file_name for stage in self.screening)
+        identity = (
+            songs,
+            self.table.kind,
+            self.table.classes,
+            stages,
+            transfer,
+            self.evaluation.folds,
+        )
+        arguments = {
+            "dataset": self.name,
+            "table": self.table,
+            "stages": self.screening,
+            "surveys": [survey.output for survey in surveys],
+            "evaluation": self.evaluation,
+            "transfer": transfer,
+        }
+        return self._job(
+            "cohort", "", "cohort:screen", identity, arguments=arguments, needs=lambda: surveys
+        )
+
+    @cached_property
+    def features(self) -> Job:
+        songs = self.table.songs
+        parts = {
+            name: (part.prefix, stage.file_name, [stage.key(song.keys) for song in songs])
+            for name, part in self.extractors.items()
+            if (stage := part.stage)
+        }
+        tables = [shard.table for shard in self.shards.holding(songs)] if parts else []
+        ready = self.ready_tables if "table" in self.extractors else []
+        arguments = {
+            "songs": [song.id for song in songs],
+            "shards": [table.output for table in tables],
+            "parts": parts,
+            "tables": ready,
+        }
+        identity = [(song.id, song.keys) for song in songs], list(parts.items()), bool(ready)
+        function = "merging:merge_features"
+        return self._job(
+            "features", "", function, identity, arguments=arguments, needs=lambda: tables
+        )
+
+    @cached_property
+    def inputs(self) -> Inputs:
+        return Inputs(self.cohort.output, self.features.output, self.table.kind, self.table.classes)
+
+    def learning_job(
+        self, rule: str, label: str, function: str, parts: list[Part], **settings: str
+    ) -> Job:
+        """A job named by its own parts alone, so that an edit to another leaves it be."""
+        tuning = self.evaluation.model_dump(exclude={"protocols"})
+        merging = code_of(self.features.function).fingerprint
+        identity = self.cohort.output.name, [part.identity for part in parts], settings, tuning
+        selections = tuple(Selection(p.name, p.view, p.dense, p.patterns) for p in parts)
+        arguments = {"inputs": self.inputs, "selections": selections, "evaluation": self.evaluation}
+        share = len(self.table.songs) / 900
+        return self._job(
+            rule,
+            label,
+            function,
+            (identity, merging),
+            arguments=arguments | settings,
+            needs=lambda: [self.cohort, self.features],
+            small=True,
+            seconds=1 + _SEARCH_SECONDS * share**1.5 * self.evaluation.trials / 100,
+        )
+
+    @cached_property
+    def experiments(self) -> dict[tuple[str, str, str], list[Job]]:
+        """The searches of each feature set, model and protocol."""
+        return {
+            (name, model, protocol): [
+                self.learning_job(
+                    "search", f".{name}.{model}.{protocol}.{unit}", "search:search", parts,
+                    protocol=protocol, model=model, unit=unit,
+                )
+                for unit in units(protocol, model, self.evaluation)
+            ]
+            for name, parts in self.parts.items()
+            for model in self.sets.models(name)
+            for protocol in self.evaluation.protocols
+            if self.labelled
+        }  # fmt: skip
+
+    @cached_property
+    def contributions(self) -> list[Job]:
+        """For all of the study's musical features together, if there are artist-free folds."""
+        music = [Part(p.name, p.prefix, p.view, p.stage) for p in self.extractors.values()]
+        music = [part for part in music if part.view == MUSIC]
+        if not (music and self.labelled and "nested" in self.evaluation.protocols):
+            return []
+        return [self.learning_job("contributions", "", "summary:contribute", music)]
+
+    @cached_property
+    def search_batches(self) -> list[Job]:
+        """On a cluster, an allocation for the searches of each feature set."""
+        searches: dict[str, list[Job]] = {}
+        for (name, _, _), jobs in self.experiments.items():
+            searches.setdefault(name, [] if searches else list(self.contributions)).extend(jobs)
+        return [
+            batch(
+                "search_batch", f"{self.name}.{name}-{digest([j.output for j in jobs])}", jobs.copy
+            )
+            for name, jobs in searches.items()
+        ]
+
+    @cached_property
+    def summary(self) -> list[Job]:
+        if not self.labelled:
+            return []
+        outputs = {name: [job.output for job in jobs] for name, jobs in self.experiments.items()}
+        searches = [job for jobs in self.experiments.values() for job in jobs]
+        arguments = {"inputs": self.inputs, "experiments": outputs, "evaluation": self.evaluation}
+        job = self._job(
+            "summary", "", "summary:summarise", list(outputs.items()),
+            arguments=arguments, needs=lambda: [self.cohort, *searches],
+        )  # fmt: skip
+        return [job]
+
+    def jobs(self) -> list[Job]:
+        searches = [job for jobs in self.experiments.values() for job in jobs]
+        learning = [*searches, *self.contributions, *self.search_batches, *self.summary]
+        return [self.cohort, self.features, *learning]
+
+    def back_ends(self) -> dict[str, str]:
+        """The methods and weights behind the study's stages."""
+        found: dict[str, set[str]] = {}
+        roles = {"stems": "separator", "notes": "transcriber"}
+        for stage in self.stages:
+            kind, _, method = stage.name.partition(".")
+            if kind in roles:
+                found.setdefault(roles[kind], set()).add(method.partition(".")[0])
+            if stage.weights:
+                weights = f"{stage.weights.model} ({stage.weights.version[:12]})"
+                found.setdefault(f"{roles.get(kind, kind)} weights", set()).add(weights)
+        return {role: ", ".join(sorted(methods)) for role, methods in found.items()}
