@@ -31,7 +31,7 @@ def test_decimal_commas_and_nulls():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("id,x,genre\na,1,rock\n", "line 2: 'rock' in the column 'genre'.*features"),
+        ("id,x\na,1\nb,high\n", "line 3: 'high' in the column 'x'.*features"),
         ('id,x\na,"1,234"\nb,5\n', "line 2: '1,234'.*thousands"),
         ("id;x\na;0,5\nb;1.234\n", "line 2: '0,5'.*line 3: '1.234'"),
         ("id,x\na,1\na,2\n", "lines 2 and 3: 'a'"),
@@ -45,9 +45,18 @@ def test_doubt_stops_the_run_with_the_cause(text, message):
         features(text)
 
 
-def test_a_column_of_text_is_refused_before_any_work():
-    with pytest.raises(InputError, match="'rock'"):
-        load(features=write("f.csv", text="id,x,genre\na,1,rock\n"))
+def test_a_column_of_words_is_named_and_left_out():
+    assert list(features("id,x,genre\na,1,rock\nb,2,\n")) == ["x"]
+    assert load(features="f.csv").remarks == ["f.csv: not used as features: 'genre'."]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("id,x,y\na,1,(0.5)\n", "line 2: '.0.5.'"), ("id,x\na,1\nTotal,1\n", "line 3: 'Total'")],
+)
+def test_odd_numbers_and_a_row_of_totals_are_refused_before_any_work(text, message):
+    with pytest.raises(InputError, match=message):
+        load(features=write("f.csv", text=text))
 
 
 def test_several_tables_join_by_id_with_a_separate_label_table():

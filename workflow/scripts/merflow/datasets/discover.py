@@ -10,7 +10,7 @@ from typing import Any
 from merflow.datasets.columns import USUAL, artist_columns, expected_names, with_names
 from merflow.datasets.files import of_medium, song_id, stem_files, walk
 from merflow.datasets.labels import TRUTH, from_folders
-from merflow.datasets.numbers import number
+from merflow.datasets.numbers import are_words, number
 from merflow.datasets.roles import id_candidates, usual_labels, usual_lyrics
 from merflow.datasets.splits import split_tables
 from merflow.datasets.tables import TABLE_SUFFIXES, read_table
@@ -24,7 +24,11 @@ _FEW_FEATURES = 8  # metadata has up to a handful of numeric columns: year, dura
 
 @dataclass(frozen=True)
 class _Survey:
-    """What a table offers. `label` is set where `columns.label` must name it."""
+    """What a table offers.
+
+    `label` is set where `columns.label` must name it. `text` lists the columns that would be
+    refused as features, such as dates.
+    """
 
     path: Path
     ids: set[str]
@@ -153,7 +157,7 @@ def _survey(path: Path) -> _Survey:
         has_classes=bool(classes),
         split=split,
         numeric=[name for name in numeric if not isinstance(label, list) or name not in label],
-        text=[name for name in cells if name not in numeric],
+        text=[name for name, own in cells.items() if name not in numeric and not are_words(own)],
     )
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from merflow.datasets.columns import CERTAIN_IDS, DIMENSIONS, DOUBTFUL_IDS, USUAL, named, plain
 from merflow.datasets.files import examples, song_id
-from merflow.datasets.numbers import NumberReader
+from merflow.datasets.numbers import NumberReader, are_words
 from merflow.datasets.records import no_id_column
 from merflow.datasets.roles import Roles, find_roles, id_candidates
 from merflow.datasets.settings import Source
@@ -35,8 +35,9 @@ def feature_columns(source: Source, roles: Roles) -> dict[Table, list[str]]:
         used = [*roles.columns, *id_candidates(table, source.columns.id)[:1]]
         taken = {"", *(named(table.header, name) for name in used)}
         free = [name for name in table.header if name not in taken]
-        chosen[table] = [name for name in free if name in patterns or _is_wanted(name, patterns)]
-        if twice := [name for name, count in Counter(chosen[table]).items() if count > 1]:
+        wanted = [name for name in free if name in patterns or _is_wanted(name, patterns)]
+        chosen[table] = _numeric(table, wanted)
+        if twice := [name for name, count in Counter(wanted).items() if count > 1]:
             raise InputError(
                 f"{table.path}, line {table.header_line}: two columns are named "
                 f"{examples(twice)}. Rename or remove one."
@@ -51,11 +52,15 @@ def feature_columns(source: Source, roles: Roles) -> dict[Table, list[str]]:
     return chosen
 
 
-def check_first_rows(table: Table, names: Sequence[str]) -> None:
-    """Raise InputError for a column of text now, and not once all audio has been analysed."""
-    reader, places = NumberReader(table.path, names, _WAY_OUT), _places(table, names)
-    for line, cells in islice(table.rows(), _FIRST_ROWS):
-        reader.read(line, [cells[place] for place in places])
+def _numeric(table: Table, names: Sequence[str]) -> list[str]:
+    """The columns that are not words. Odd numbers are refused now, before any audio is analysed."""
+    rows = list(islice(table.rows(), _FIRST_ROWS))
+    places = zip(names, _places(table, names), strict=True)
+    kept = {name: place for name, place in places if not are_words(row[place] for _, row in rows)}
+    reader = NumberReader(table.path, list(kept), _WAY_OUT)
+    for line, row in rows:
+        reader.read(line, [row[place] for place in kept.values()])
+    return list(kept)
 
 
 def _places(table: Table, names: Sequence[str]) -> list[int]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from merflow.datasets import labels, splits
 from merflow.datasets.artists import artists_of
-from merflow.datasets.feature_tables import check_first_rows, feature_columns
+from merflow.datasets.feature_tables import feature_columns
 from merflow.datasets.files import examples, find_files, song_id
 from merflow.datasets.keys import Hashes
 from merflow.datasets.numbers import NULLS
@@ -27,8 +27,6 @@ class Inventory:
         self.files = _find_media(source)
         self.roles = find_roles(source)
         self.features = feature_columns(source, self.roles)
-        for table, names in self.features.items():
-            check_first_rows(table, names)
         self.medium = self._main_medium()
         folder_of_songs = self.files.get(self.medium, {})
         self.records = read_records(source, self.roles, folder_of_songs, hashes)

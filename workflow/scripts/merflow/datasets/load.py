@@ -45,7 +45,7 @@ def load_songs(source: Source, hashes: Hashes) -> SongTable:
         except UnusableError as error:
             skipped.append((song.id, str(error)))
     if not keyed:
-        reasons = examples(f"{song}: {reason}" for song, reason in skipped)
+        reasons = examples([f"{song}: {reason}" for song, reason in skipped] or notes)
         raise InputError(f"No song of the dataset can be used: {reasons}. Check labels and files.")
 
     pairs = sharing(_traits(song, marks.get(song.id, [])) for song in keyed)

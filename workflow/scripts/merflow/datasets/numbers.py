@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from merflow.errors import InputError
@@ -21,6 +21,12 @@ def number(text: str) -> float | None:
         return float(text.replace(",", ".").replace("−", "-"))
     except ValueError:
         return None
+
+
+def are_words(cells: Iterable[str]) -> bool:
+    """Whether a column's cells are plainly text, and not numbers written in some odd way."""
+    texts = {cell.casefold() for cell in cells} - NULLS
+    return bool(texts) and all(number(t) is None and not re.match(r"\W*\d", t) for t in texts)
 
 
 class NumberReader:

@@ -14,6 +14,8 @@ from merflow.datasets.settings import Source
 from merflow.datasets.tables import Row, Table
 from merflow.errors import InputError
 
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
+
 
 class Cell(NamedTuple):
     """A cell that is not blank, and where it stands."""
@@ -141,6 +143,11 @@ def _check_ids(
             f"{table.path}: no id in the column '{column}' ({examples(ids[:3])}) belongs to a song "
             f"of the dataset ({examples(sorted(known)[:3])}). Name the right column in "
             "`columns: {id: ...}`, or correct the ids: spreadsheets drop leading zeros."
+        )
+    if not known and ids[-1].casefold() in _SUMMARIES:
+        raise InputError(
+            f"{table.path}, line {lines[-1]}: '{ids[-1]}' looks like a summary of the rows above "
+            "it. Remove the row or, if it is a song, move it up."
         )
     for line, song in zip(lines, ids, strict=True):
         if not song:
