@@ -10,7 +10,7 @@ from merflow.audio.note_rows import Note, rows
 from merflow.audio.notes import Notes
 from merflow.audio.signal import RATE, Signal
 
-_Wave = NDArray[np.float64]
+_Wave = NDArray[np.floating]
 
 # The first three formants of a, e, i, o and u, roughly, in Hz.
 _VOWELS = (
@@ -57,7 +57,7 @@ def _oscillate(amplitudes: _Wave, cycles: _Wave) -> _Wave:
     phases = np.exp(0.3j * np.arange(amplitudes.size) ** 2)
     table = np.fft.irfft(np.concatenate([[0], amplitudes * phases]), _TABLE)
     table /= table.std()
-    return table[(cycles * _TABLE).astype(np.int64) & (_TABLE - 1)]
+    return np.asarray(table[(cycles * _TABLE).astype(np.int64) & (_TABLE - 1)])
 
 
 def _clock(note: Note) -> _Wave:
@@ -65,7 +65,7 @@ def _clock(note: Note) -> _Wave:
 
 
 def _fades(clock: _Wave, attack: float) -> _Wave:
-    return np.minimum(np.minimum(clock / attack, clock[::-1] / _FADE), 1.0)
+    return np.asarray(np.minimum(clock / attack, clock[::-1] / _FADE).clip(max=1))
 
 
 def _add(track: _Wave, note: Note, sound: _Wave) -> None:
@@ -122,7 +122,7 @@ def _drum(notes: Notes, rng: np.random.Generator) -> _Wave:
         hertz = np.fft.rfftfreq(size, 1 / RATE) + 1
         band = 1 / (1 + (tuning * low / hertz) ** 4) / (1 + (hertz / high) ** 4)
         noise = np.fft.irfft(np.fft.rfft(rng.standard_normal(size)) * band)
-        return noise / noise.std() * np.exp(-np.arange(size) / (decay * ring * RATE))
+        return np.asarray(noise / noise.std() * np.exp(-np.arange(size) / (decay * ring * RATE)))
 
     kit = {
         drum_keys.KICK: (skin(55, 1.5, 0.07), 0.08 * hiss(500, 3000, 0.005)),

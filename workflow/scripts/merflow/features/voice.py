@@ -87,7 +87,7 @@ def _activity(signal: Signal, voiced: NDArray[np.bool_]) -> Features:
     }
     unvoiced = ratio(power[~voiced].sum(), power.sum()) if voiced.any() else None
     return {
-        "expressivity.voice_share": ratio(np.count_nonzero(voiced), voiced.size),
+        "expressivity.voice_share": ratio(float(voiced.sum()), voiced.size),
         "expressivity.voice_stretch_rate": ratio(len(stretches), seconds),
         "expressivity.voice_pause_rate": ratio(pauses.size, seconds),
         "expressivity.voice_unvoiced_energy": unvoiced,

@@ -56,7 +56,7 @@ def _slopes(values: _Values, axis: _Values) -> _Values:
 def _cepstral_peak(levels: _Values, pitch_hz: _Values) -> _Values:
     cepstrum = _decibels(irfft(levels) ** 2 + 1e-12)
     period = np.rint(_BAND_RATE / pitch_hz).astype(np.int64)
-    peak = np.take_along_axis(cepstrum, period[:, None] + [-1, 0, 1], axis=1).max(axis=1)
+    peak = np.take_along_axis(cepstrum, period[:, None] + np.arange(-1, 2), axis=1).max(axis=1)
     fitted = cepstrum[:, _QUEFRENCIES]
     slope = _slopes(fitted, _QUEFRENCIES.astype(np.float64))
     return np.asarray(peak - fitted.mean(axis=1) - slope * (period - _QUEFRENCIES.mean()))
