@@ -57,7 +57,8 @@ def trace_contours(candidates: Candidates) -> Contours:
     return Contours(
         frame[first[pitched]].astype(np.int32),
         length[pitched].astype(np.int32),
-        *(values[kept] for values in (frame, midi, salience, own)),
+        frame[kept],
+        *(values[kept] for values in (midi, salience, own)),
     )
 
 

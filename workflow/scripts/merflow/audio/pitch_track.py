@@ -69,7 +69,7 @@ class Pitch:
 
 def to_midi(hz: ArrayLike) -> NDArray[np.float64]:
     """Fractional MIDI note numbers of positive frequencies."""
-    return 69 + 12 * np.log2(np.asarray(hz, dtype=np.float64) / 440)
+    return np.asarray(69 + 12 * np.log2(np.asarray(hz, dtype=np.float64) / 440))
 
 
 def to_hz(midi: ArrayLike) -> NDArray[np.float64]:

@@ -74,7 +74,7 @@ def find_candidates(
     # Padding to twice the window keeps the error of parabolic interpolation under a cent.
     padded = np.zeros((_BLOCK, 2 * window), dtype=np.float32)
     bin_hz = RATE / (2 * window)
-    hz = np.arange(int(_HIGHEST_PARTIAL_HZ / bin_hz)) * bin_hz
+    hz = np.arange(int(_HIGHEST_PARTIAL_HZ / bin_hz), dtype=np.float64) * bin_hz
     gain = _loudness_gain(hz) if equal_loudness else np.ones_like(hz)
     lowest, highest = to_midi([lowest_hz, highest_hz])
     found = np.zeros((4, count, _CANDIDATES), dtype=np.float32)

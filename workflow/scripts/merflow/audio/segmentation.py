@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from merflow.audio.pitch_track import FRAME_RATE, to_midi
 from merflow.audio.spans import runs
@@ -62,9 +62,9 @@ def segment(hz: NDArray[np.float32], salience: NDArray[np.float32]) -> Segments:
     )
 
 
-def tuning(midi: NDArray[np.float64], weights: NDArray[np.floating]) -> float:
+def tuning(midi: NDArray[np.float64], weights: ArrayLike) -> float:
     """Semitones, from -0.5 to 0.5, by which pitches lie above those of A = 440 Hz."""
-    return float(np.angle(np.sum(weights * np.exp(2j * np.pi * midi))) / (2 * np.pi))
+    return float(np.angle(np.dot(weights, np.exp(2j * np.pi * midi))) / (2 * np.pi))
 
 
 def _median(values: NDArray[np.floating]) -> float:

@@ -7,6 +7,7 @@ from merflow.audio.pitch_track import FRAME_RATE, Pitch, to_midi
 from merflow.audio.segmentation import tuning
 from merflow.features.glossary import Term
 from merflow.features.melodic.sequence import Line, share
+from merflow.features.spectrum.frames import Array
 from merflow.features.standard.keys import DEGREES, strengths
 from merflow.features.standard.series import entropy, labelled, named, shares
 from merflow.features.statistics import Features, ratio, summarise
@@ -35,9 +36,7 @@ def content_features(pitch: Pitch, line: Line) -> Features:
     }
 
 
-def _histograms(
-    unfolded: NDArray[np.floating], folded: NDArray[np.floating], frames: int
-) -> Features:
+def _histograms(unfolded: Array, folded: Array, frames: int) -> Features:
     second, first = np.argsort(folded, kind="stable")[-2:]
     fifths = _FIFTH * (first - second) % _CLASSES
     return {
@@ -56,15 +55,15 @@ def _simultaneities(sounding: NDArray[np.bool_]) -> Features:
     classes = sounding.sum(axis=1)
     features: Features = {}
     for interval in range(1, _CLASSES // 2 + 1):
-        found = (sounding & above[interval]).any(axis=1)
+        found = np.asarray((sounding & above[interval]).any(axis=1))
         features[f"harmony.contour_interval.{interval}"] = share(found[classes >= 2])
     for quality, (third, fifth) in _TRIADS.items():
-        found = (sounding & above[third] & above[fifth]).any(axis=1)
+        found = np.asarray((sounding & above[third] & above[fifth]).any(axis=1))
         features[f"harmony.contour_triad.{quality}"] = share(found[classes >= 3])
     return features
 
 
-def _tonality(everything: NDArray[np.floating], melody: NDArray[np.floating]) -> Features:
+def _tonality(everything: Array, melody: Array) -> Features:
     """From the weight of each pitch class in all contours, and in the melody."""
     profiles = shares(np.array([everything, melody], dtype=np.float64))
     fits = strengths(profiles)

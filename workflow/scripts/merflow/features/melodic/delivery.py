@@ -32,7 +32,7 @@ def _swells(melody: Melody) -> Features:
     for kind, found in (("crescendo", growth > _SWELL), ("decrescendo", growth < 1 / _SWELL)):
         name = f"dynamics.{kind}_notes"
         features[f"{name}.per_note"] = share(found)
-        features[f"{name}.per_second"] = ratio(np.count_nonzero(found), melody.line.seconds)
+        features[f"{name}.per_second"] = ratio(found.sum(), melody.line.seconds)
     return features
 
 

@@ -21,9 +21,9 @@ def layer_features(counts: NDArray[np.int64], frame_rate: float) -> Features:
         lengths = np.diff(runs(classes == index))
         features[f"texture.layer_share.{name}"] = ratio(lengths.sum(), counts.size)
         features[f"texture.longest_layer.{name}"] = float(lengths.max(initial=0) / frame_rate)
-    features["texture.layer_transitions.all"] = ratio(np.count_nonzero(np.diff(counts)), seconds)
+    features["texture.layer_transitions.all"] = ratio((np.diff(counts) != 0).sum(), seconds)
     for (source, before), (target, after) in permutations(enumerate(_CLASSES), 2):
-        moves = np.count_nonzero((classes[:-1] == source) & (classes[1:] == target))
+        moves = ((classes[:-1] == source) & (classes[1:] == target)).sum()
         features[f"texture.layer_transitions.{before}_to_{after}"] = ratio(moves, seconds)
     return features
 

@@ -123,14 +123,14 @@ def articulation_features(line: Line) -> Features:
 
 def share(found: NDArray[np.bool_]) -> float | None:
     """The share of cases in which something is found. Undefined when there are no cases."""
-    return ratio(np.count_nonzero(found), found.size)
+    return ratio(found.sum(), found.size)
 
 
 def _occurrences(name: str, kinds: dict[str, NDArray[np.bool_]], seconds: float) -> Features:
     features: Features = {}
     for kind, found in kinds.items():
         features[f"{name}.{kind}.ratio"] = share(found)
-        features[f"{name}.{kind}.per_second"] = ratio(np.count_nonzero(found), seconds)
+        features[f"{name}.{kind}.per_second"] = ratio(found.sum(), seconds)
     return features
 
 
