@@ -1,7 +1,6 @@
 """Accuracy and speed of the pitch tracker, beside Essentia's MELODIA. Needs FluidSynth."""
 
 import os
-import time
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -13,8 +12,8 @@ import mir_eval
 import numpy as np
 import soxr
 
+from clip_timing import cpu_seconds, sample_clips
 from known_stems import excerpt, play, read_arrangement, real_song
-from merflow.audio.decode import decode
 from merflow.audio.length import fit_length
 from merflow.audio.pitch import track
 from merflow.audio.pitch_track import FRAME_RATE, HOP, to_hz
@@ -129,14 +128,6 @@ def score(case, melody, pitches):
     return row
 
 
-def cpu_seconds(function, inputs):
-    function(inputs[0])
-    started = time.process_time()
-    for value in inputs:
-        function(value)
-    return (time.process_time() - started) / len(inputs)
-
-
 def main():
     sets = {
         "demo, voice alone": demo_cases(alone=True),
@@ -156,14 +147,13 @@ def main():
         for tracker, scores in rows.items():
             print(name, tracker, *(f"{mean:.2f}" for mean in np.mean(scores, axis=0)), sep="\t")
 
-    paths = sorted((Path(os.environ["MERFLOW_DATA"]) / "4qaed").glob("Q*/*"))
-    clips = [decode(path).signal for path in paths[:: len(paths) // TIMED_CLIPS]]
-    seconds = cpu_seconds(track, clips)
+    clips = sample_clips(TIMED_CLIPS)
+    seconds, tracks = cpu_seconds(track, clips)
     print(f"\nCPU seconds a 4QAED clip\nmerflow\t{seconds:.3f}")
     for hop in (HOP, HOP // 2):
-        peer = cpu_seconds(partial(melodia, hop=hop), [equal_loudness(clip) for clip in clips])
+        peer, _ = cpu_seconds(partial(melodia, hop=hop), [equal_loudness(clip) for clip in clips])
         print(f"Essentia, hop {hop}\t{peer:.3f}\t{peer / seconds:.1f} times ours")
-    print(f"melodic features\t{cpu_seconds(extract, [track(clip) for clip in clips]):.3f}")
+    print(f"melodic features\t{cpu_seconds(extract, tracks)[0]:.3f}")
 
 
 if __name__ == "__main__":
