@@ -46,11 +46,11 @@ def correlated_pairs(values: Array, threshold: float) -> list[Rows]:
 
 def drop_correlated(order: Rows, partners: list[Rows]) -> Rows:
     """Goes down a ranking, and keeps each column unless a partner of it was kept."""
-    dropped = np.zeros(len(partners), bool)
+    dropped = np.zeros(len(order), bool)
     for column in order:
         if not dropped[column]:
             dropped[partners[column]] = True
-    return np.flatnonzero(~dropped[: len(order)])
+    return np.flatnonzero(~dropped)
 
 
 @njit(cache=True, fastmath=True)

@@ -43,11 +43,11 @@ def strata(kind: str, truth: Array) -> Rows:
         above = truth[:, :2] > np.median(truth[:, :2], axis=0)
         return np.asarray(above @ 2 ** np.arange(above.shape[1]))
     rarest = np.where(truth > 0, truth.sum(axis=0), np.inf).argmin(axis=1)
-    return np.where(truth.any(axis=1), rarest, truth.shape[1])
+    return np.asarray(np.where(truth.any(axis=1), rarest, truth.shape[1]))
 
 
 def resample(rows: Rows, kind: str, truth: Array, evaluation: Evaluation) -> Rows:
-    """Training rows with every stratum as large as the largest (up) or the median one (down)."""
+    """Training rows with each stratum raised to the largest (up) or cut to the median one (down)."""
     if evaluation.sampling == "none":
         return rows
     random = np.random.default_rng(evaluation.seed)

@@ -31,7 +31,7 @@ def fit_blend(kind: str, scores: Array, truth: Array) -> tuple[Array, Array]:
         errors = link(kind, blended) - truth
         slopes = np.concatenate([(standard * errors).sum(axis=(1, 2)), errors.sum(axis=0)])
         prior = parameters / WEIGHT_SD**2
-        return loss(kind, truth, blended) + parameters @ prior / 2, slopes + prior
+        return loss(kind, truth, blended) + float(parameters @ prior) / 2, slopes + prior
 
     # A bias would change which class a lone model predicts, and it was tuned without one.
     bias_range = (0, 0) if kind == "single" and views == 1 else (None, None)

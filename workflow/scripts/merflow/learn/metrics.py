@@ -59,7 +59,7 @@ def all_metrics(
 def decide(kind: str, scores: Array, threshold: float) -> Array:
     """The highest class, the labels from the threshold up, or the values themselves."""
     if kind == "single":
-        return np.eye(scores.shape[1])[scores.argmax(axis=1)]
+        return np.asarray(np.eye(scores.shape[1])[scores.argmax(axis=1)])
     return (scores >= threshold).astype(np.float64) if kind == "multi" else scores
 
 

@@ -27,5 +27,6 @@ def to_table(cohort: Cohort, rows: Rows, predicted: Array) -> pd.DataFrame:
 def to_matrix(cohort: Cohort, table: pd.DataFrame) -> Array:
     """The inverse of `to_table`, for rows in the order that it wrote."""
     if cohort.kind == "single":
-        return np.eye(len(cohort.classes))[pd.Index(cohort.classes).get_indexer(table["predicted"])]
+        indices = pd.Index(cohort.classes).get_indexer(table["predicted"])
+        return np.asarray(np.eye(len(cohort.classes))[indices])
     return np.asarray(table["predicted"], np.float64).reshape(-1, len(cohort.classes))

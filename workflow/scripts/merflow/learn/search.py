@@ -197,10 +197,10 @@ def _candidate(drawn: dict[str, Any], sizes: list[int]) -> Candidate:
 
 
 def _committee(race: Race) -> tuple[list[Trial], KernelMachine]:
-    """Refits the trials that are within a standard error of the best."""
+    """Refits the trials that are within two standard errors of the best."""
     training = race.training
     wanted = 1 if training.optimistic else COMMITTEE
-    margin = SCORE_NOISE / len(training.held_out_truth) ** 0.5
+    margin = 2 * SCORE_NOISE / len(training.held_out_truth) ** 0.5
     order = training.order[: max((trial.candidate.top_x for trial in race.finished), default=0)]
     support = training.values.take(order, axis=1)
     trials: list[Trial] = []

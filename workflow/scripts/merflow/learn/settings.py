@@ -39,7 +39,7 @@ class Evaluation(Settings):
     """Decides the folds and every other random choice."""
     ranker: Ranker = "relieff"
     """How features are ranked. All but `relieff` are skrebate's, and far slower."""
-    neighbours: PositiveInt = 30
+    neighbours: PositiveInt = 10
     """Nearest songs of each class that ReliefF compares a song with."""
     correlation: Annotated[float, Field(gt=0, le=1)] = 0.9
     """Of two features correlated above this, outliers aside, the lower-ranked is dropped."""

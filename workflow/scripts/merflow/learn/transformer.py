@@ -45,7 +45,7 @@ class ReliefF(SelectorMixin, BaseEstimator):  # type: ignore[misc]
             multi_output=True,
         )
         if type_of_target(y, raise_unknown=True) in ("binary", "multiclass"):
-            targets = np.unique(y.ravel(), return_inverse=True)[1]
+            targets: Array = np.unique(y.ravel(), return_inverse=True)[1]
         else:
             targets = np.asarray(y, np.float64).reshape(len(X), -1)
         values = _by_range(X)
