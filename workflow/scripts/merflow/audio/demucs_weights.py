@@ -8,6 +8,8 @@ from demucs.apply import BagOfModels
 from demucs.hf import DEFAULT_NAMESPACE, hf_repo_name, load_safetensors_model
 from demucs.states import load_model
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
+from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
 from merflow.errors import InputError
 
@@ -74,7 +76,7 @@ def _download(owner: str, name: str) -> Path:
         definition = _hub_file(repository, f"{name}.yaml")
         for signature in yaml.safe_load(definition.read_bytes())["models"]:
             _hub_file(repository, f"{signature}.safetensors")
-    except OSError as error:
+    except (EntryNotFoundError, HfHubHTTPError, HFValidationError, httpx.HTTPError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(
             f"The Demucs weights {repository} cannot be downloaded ({cause}). {WAYS_OUT}"

@@ -97,7 +97,7 @@ def _melody_cues(level: Grid, melody: Melody) -> Iterator[tuple[str, Grid]]:
 def _levels(spectra: NDArray[np.complex64]) -> Grid:
     """Natural logarithms of the magnitudes, with a floor that follows their mean."""
     magnitude = np.abs(spectra)
-    return np.log(magnitude + _FLOOR * magnitude.mean() + np.finfo(np.float32).tiny)
+    return np.asarray(np.log(magnitude + _FLOOR * magnitude.mean() + np.finfo(np.float32).tiny))
 
 
 def _share_of_frame(share: Grid, level: Grid) -> Grid:
@@ -115,9 +115,8 @@ def _similar_frames(level: Grid) -> NDArray[np.int64]:
     stretches = -(-frames // stretch)
     likeness = np.full((frames, stretches * stretch), -np.inf, np.float32)
     likeness[:, :frames] = shapes @ shapes.T
-    likeness = likeness.reshape(frames, stretches, stretch)
-    best = likeness.argmax(axis=2) + stretch * np.arange(stretches)
-    score = np.take_along_axis(likeness.reshape(frames, -1), best, axis=1)
+    best = likeness.reshape(frames, -1, stretch).argmax(axis=2) + stretch * np.arange(stretches)
+    score = np.take_along_axis(likeness, best, axis=1)
     score[np.abs(best - np.arange(frames)[:, None]) < _frames(level, _OWN_NOTE_SECONDS)] = -np.inf
     count = min(_REPEATS, 2 * (stretches // 6) + 1)
     return np.take_along_axis(best, np.argsort(-score, axis=1, kind="stable")[:, :count], axis=1)

@@ -28,7 +28,7 @@ def istft(spectra: NDArray[np.complex64], length: int) -> Signal:
         summed[place : place + frames] += pieces[:, place]
         weight[place : place + frames] += part**2
     inside = slice(size // 2, size // 2 + length)
-    return summed.ravel()[inside] / weight.ravel()[inside]
+    return np.asarray(summed.ravel()[inside] / weight.ravel()[inside])
 
 
 def _window(size: int) -> NDArray[np.float32]:
