@@ -25,8 +25,9 @@ def cut(signal: Signal, size: int, hop: int) -> Array:
 
 def rms(frames: Array) -> Array:
     """The root mean square of each frame."""
-    energy: Array = np.einsum("ij,ij->i", frames, frames)
-    return np.sqrt(energy / frames.shape[1], dtype=np.float64)
+    energy = np.einsum("ij,ij->i", frames, frames)
+    result: Array = np.sqrt(energy / frames.shape[1], dtype=np.float64)
+    return result
 
 
 def hann(size: int) -> Array:

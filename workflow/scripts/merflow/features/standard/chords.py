@@ -35,9 +35,8 @@ QUALITIES = {
 """Semitones above the root."""
 
 _MAJOR, _MINOR, _OTHER = range(3)
-_TRIAD = np.array(
-    [{(4, 7): _MAJOR, (3, 7): _MINOR}.get(notes[1:3], _OTHER) for notes in QUALITIES.values()]
-)
+_TRIADS: dict[tuple[int, ...], int] = {(0, 4, 7): _MAJOR, (0, 3, 7): _MINOR}
+_TRIAD = np.array([_TRIADS.get(notes[:3], _OTHER) for notes in QUALITIES.values()])
 _TEMPLATES = centred_unit(
     transpositions(*(np.isin(np.arange(12), notes).astype(float) for notes in QUALITIES.values()))
 )

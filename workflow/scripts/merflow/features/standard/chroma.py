@@ -8,7 +8,7 @@ from scipy import ndimage
 
 from merflow.features.spectrum.frames import Array
 from merflow.features.standard.analysis import FRAME_RATE, Analysis
-from merflow.features.standard.series import divide, pool
+from merflow.features.standard.series import divide, pool, shares
 
 NAMES = ("c", "cs", "d", "ds", "e", "f", "fs", "g", "gs", "a", "as", "b")
 
@@ -17,17 +17,19 @@ STEP_RATE = FRAME_RATE / _POOL
 """Chroma vectors a second."""
 
 # MIDI numbers, in whole octaves from a C: partials from 33 Hz to 4 kHz, and notes up to 2 kHz.
-_PARTIALS, _NOTES = np.arange(24, 108), np.arange(24, 96)
+_PARTIALS, NOTES = np.arange(24, 108), np.arange(24, 96)
 # Under this the bins are wider than a semitone, and say little of the tuning.
 _TUNING_FROM_HZ = 180
 # Peaks that last under three frames of five are drums and noise.
 _PERSISTENCE = 5
+# A held note outlasts two windows that do not overlap: 0.2 s.
+_HELD = 9
 # Each overtone's strength over the one before, as in Mauch and Dixon's (2010) NNLS chroma.
 _OVERTONES, _OVERTONE_DECAY = 8, 0.7
 _ITERATIONS = 30
 # Chords are mostly voiced from C2 to C6. The bass fades out over the octave under middle C.
-_HARMONY_WEIGHT = np.interp(_NOTES, (28, 48, 79, 96), (0, 1, 1, 0))
-_BASS_WEIGHT = np.interp(_NOTES, (48, 60), (1, 0))
+_HARMONY_WEIGHT = np.interp(NOTES, (28, 48, 79, 96), (0, 1, 1, 0))
+_BASS_WEIGHT = np.interp(NOTES, (48, 60), (1, 0))
 _TINY = 1e-9
 
 
@@ -37,6 +39,10 @@ class Chroma:
 
     classes: Array
     bass: Array
+    notes: Array
+    """The strength of each of `NOTES` before the octaves are folded, (steps, notes)."""
+    sustained: Array
+    """The share of each step's peaks that last, as notes do and drums do not, (steps,)."""
     tuning: float
     """Semitones from A = 440 Hz."""
     tuning_strength: float
@@ -53,7 +59,15 @@ def chromagram(analysis: Analysis) -> Chroma:
     semitones = analysis.on_timeline(_semitones(pitch - np.nan_to_num(tuning), weight), silence=0)
     lasting = ndimage.median_filter(semitones, size=(_PERSISTENCE, 1))
     notes = _notes(pool(lasting, _POOL))
-    return Chroma(_fold(notes * _HARMONY_WEIGHT), _fold(notes * _BASS_WEIGHT), tuning, strength)
+    held = ndimage.grey_opening(semitones, size=(_HELD, 1)).sum(axis=1)
+    return Chroma(
+        classes=_fold(notes * _HARMONY_WEIGHT),
+        bass=_fold(notes * _BASS_WEIGHT),
+        notes=notes,
+        sustained=divide(pool(held, _POOL), pool(semitones.sum(axis=1), _POOL)),
+        tuning=tuning,
+        tuning_strength=strength,
+    )
 
 
 def _tuning(pitch: Array, weight: Array) -> tuple[float, float]:
@@ -77,7 +91,7 @@ def _semitones(pitch: Array, weight: Array) -> Array:
 @cache
 def _dictionary() -> Array:
     """The partials of each note, (notes, partials)."""
-    result = np.zeros((len(_NOTES), len(_PARTIALS)))
+    result = np.zeros((len(NOTES), len(_PARTIALS)))
     for overtone in range(_OVERTONES):
         interval = round(12 * np.log2(overtone + 1))
         result += _OVERTONE_DECAY**overtone * np.eye(*result.shape, k=interval)
@@ -92,7 +106,7 @@ def _notes(semitones: Array) -> Array:
     dictionary = _dictionary()
     target, overlap = semitones @ dictionary.T, dictionary @ dictionary.T
     # A note whose fundamental is absent starts at zero, and stays there.
-    notes: Array = semitones[:, : len(_NOTES)].astype(np.float64)
+    notes: Array = semitones[:, : len(NOTES)].astype(np.float64)
     for _ in range(_ITERATIONS):
         notes *= target / (notes @ overlap + _TINY)
     return notes
@@ -100,5 +114,5 @@ def _notes(semitones: Array) -> Array:
 
 def _fold(notes: Array) -> Array:
     classes = notes.reshape(len(notes), -1, 12).sum(axis=1)
-    result: Array = classes / np.maximum(classes.sum(axis=1, keepdims=True), _TINY)
-    return result * (classes.sum(axis=1, keepdims=True) > _TINY)
+    result: Array = np.nan_to_num(shares(classes))
+    return result

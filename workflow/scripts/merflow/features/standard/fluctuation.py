@@ -45,7 +45,6 @@ GLOSSARY = [
         "3.2.4 (1)",
     ),
     Term("rhythm.plp", "0 to 1", "The predominant local pulse curve.", "3.2.4 (8)"),
-    Term("rhythm.plp_tempo", "log2 BPM", "The rate of that pulse in each window.", "3.2.4 (8)"),
     Term(
         "rhythm.fluctuation",
         "dB",
@@ -54,20 +53,17 @@ GLOSSARY = [
     Term("rhythm.fluctuation_strength", "dB", "That variance by window, weighted around 4 Hz."),
     Term("rhythm.fluctuation_centroid", "Hz", "Mean rate of fluctuation in each register."),
     Term("rhythm.fluctuation_entropy", "bits", "Spread over rates: low for a regular rhythm."),
+    Term("rhythm.band_onset_strength", "dB", "Mean rise of a register's bands in each frame."),
     Term("rhythm.band_periodicity", "correlation", "Strongest repetition of a register's onsets."),
 ]
 
 
 def features(analysis: Analysis, onsets: Onsets) -> Features:
     """The features of `GLOSSARY`."""
-    curve, rates = np.zeros(0), np.zeros(0)
-    if len(onsets.frames) >= LEAST_ONSETS:
-        curve, rates = local_pulse(onsets.strength)
     spectra = _modulation(onsets.levels)[windows(analysis.sounding, _WINDOW, _STEP).any(axis=1)]
     series = {
         "beat_spectrum": _beat_spectrum(analysis),
-        "plp": curve,
-        "plp_tempo": np.log2(60 * rates),
+        "plp": local_pulse(onsets.strength) if len(onsets.frames) >= LEAST_ONSETS else np.zeros(0),
         "fluctuation_strength": decibels(spectra.mean(axis=1) @ _SENSITIVITY + _STEADY),
     }
     rises = np.maximum(np.diff(onsets.levels, axis=0, prepend=onsets.levels[:1]), 0)
@@ -79,13 +75,14 @@ def features(analysis: Analysis, onsets: Onsets) -> Features:
         values[f"fluctuation_centroid.{name}"] = shares(spectrum[_RHYTHMIC]) @ _RATES[_RHYTHMIC]
         values[f"fluctuation_entropy.{name}"] = entropy(spectrum[_RHYTHMIC])
         rise = rises[:, bands].mean(axis=1)
+        values[f"band_onset_strength.{name}"] = mean(rise[analysis.sounding])
         correlation = autocorrelation(rise - rise.mean(), _BEAT_LAGS[-1] + 1)
         values[f"band_periodicity.{name}"] = divide(correlation[_BEAT_LAGS].max(), correlation[0])
     return describe("rhythm", series) | named("rhythm", values)
 
 
-def local_pulse(strength: Array) -> tuple[Array, Array]:
-    """The sum of the sinusoids that best fit each window, rectified, and their rates in Hz."""
+def local_pulse(strength: Array) -> Array:
+    """The sum of the sinusoids that best fit each window, half-wave rectified."""
     parts = windows(strength, _WINDOW, _STEP)
     size = parts.shape[1]
     window = hann(size)
@@ -96,7 +93,8 @@ def local_pulse(strength: Array) -> tuple[Array, Array]:
     kernels = (waves[:, best] * phases).real.T * window
     frames = (_STEP * np.arange(len(parts))[:, None] + np.arange(size)).ravel()
     cover = np.bincount(frames, np.tile(window, len(parts)))
-    return np.maximum(divide(np.bincount(frames, kernels.ravel()), cover), 0), _PULSES[best]
+    result: Array = np.maximum(divide(np.bincount(frames, kernels.ravel()), cover), 0)
+    return result
 
 
 def _modulation(levels: Array) -> Array:

@@ -103,7 +103,8 @@ def structural_change(basis: Array, width: int) -> Array:
     """Mauch and Levy's (2011) divergence between the `width` segments on each side of a moment."""
     sums = shares(windows(basis, width, 1).sum(axis=-1))
     before, after = sums[:-width], sums[width:]
-    return entropy(before + after) - (entropy(before) + entropy(after)) / 2
+    result: Array = entropy(before + after) - (entropy(before) + entropy(after)) / 2
+    return result
 
 
 def novelty(points: Array) -> Array:

@@ -5,8 +5,16 @@ from scipy import ndimage
 
 from merflow.features.glossary import Term
 from merflow.features.spectrum.frames import Array
-from merflow.features.standard.chroma import NAMES, Chroma
-from merflow.features.standard.series import describe, entropy, named, shares
+from merflow.features.standard.chroma import NAMES, NOTES, STEP_RATE, Chroma
+from merflow.features.standard.series import (
+    describe,
+    entropy,
+    labelled,
+    mean,
+    named,
+    shares,
+    windows,
+)
 from merflow.features.statistics import Features
 
 # The circles of fifths, minor thirds and major thirds, with Harte and others' (2006) radii.
@@ -20,6 +28,8 @@ _TONNETZ = np.array(
 )
 # In steps: about 0.2 s, which smooths over passing notes.
 _SMOOTHING = 2.0
+# About a bar, in which a broken chord or a tune shows its intervals.
+_PASSAGE = round(2 * STEP_RATE)
 _INTERVALS = ("semitone", "tone", "minor_third", "major_third", "fourth", "tritone")
 # Huron's (1994) consonance of each interval class, pooled from listening studies.
 _CONSONANCE = np.array((-1.428, -0.582, 0.594, 0.386, 1.240, -0.453))
@@ -38,6 +48,10 @@ GLOSSARY = [
     Term("harmony.tuning_strength", "0 to 1", "How closely the partials keep to semitones."),
     Term("harmony.interval", "share", "Pairs of simultaneous pitch classes, by interval class."),
     Term("harmony.consonance", "", "Those pairs' mean consonance, on Huron's scale."),
+    Term("harmony.passage_interval", "share", "Intervals between the main pitch classes of 2 s."),
+    Term("harmony.register", "MIDI number", "Mean pitch of all sounding notes."),
+    Term("harmony.register_spread", "semitones", "Standard deviation of their pitches."),
+    Term("harmony.sustained", "share", "Weight of the spectral peaks that last 0.2 s or more."),
     Term(
         "harmony.tonal_centroid",
         "",
@@ -58,18 +72,33 @@ def features(chroma: Chroma) -> Features:
     """The features of `GLOSSARY`."""
     classes = shares(chroma.classes)
     smooth = tonal_centroid(ndimage.gaussian_filter1d(chroma.classes, _SMOOTHING, axis=0))
-    pairs = np.stack([(classes * np.roll(classes, n, 1)).sum(axis=1) for n in range(1, 7)], axis=1)
-    # Going round the octave meets each tritone twice.
-    pairs[:, -1] /= 2
-    intervals = shares(pairs)
+    pairs = _pairs(classes)
+    passages = shares(windows(chroma.classes, _PASSAGE, _PASSAGE // 2).sum(axis=-1))
+    notes = shares(chroma.notes)
+    register = notes @ NOTES
     series = {
         **{f"chroma.{name}": values for name, values in zip(NAMES, classes.T, strict=True)},
         "chroma_entropy": entropy(classes),
         "chroma_flux": np.abs(np.diff(classes, axis=0)).sum(axis=1) / 2,
-        **{f"interval.{n}": values for n, values in zip(_INTERVALS, intervals.T, strict=True)},
-        "consonance": intervals @ _CONSONANCE,
+        "consonance": shares(pairs) @ _CONSONANCE,
+        "register": register,
+        "register_spread": np.sqrt((notes * (NOTES - register[:, None]) ** 2).sum(axis=1)),
+        "sustained": chroma.sustained,
         "tonal_centroid": tonal_centroid(classes),
         "harmonic_change": np.linalg.norm(smooth[2:] - smooth[:-2], axis=1),
     }
     tuning = {"tuning": 100 * chroma.tuning, "tuning_strength": chroma.tuning_strength}
-    return describe("harmony", series) | named("harmony", tuning)
+    return {
+        **describe("harmony", series),
+        **named("harmony", tuning),
+        **labelled("harmony.interval", _INTERVALS, shares(np.nansum(pairs, axis=0))),
+        **labelled("harmony.passage_interval", _INTERVALS, mean(shares(_pairs(passages**2)))),
+    }
+
+
+def _pairs(classes: Array) -> Array:
+    """The summed products of the pitch classes that lie each interval class apart, (steps, 6)."""
+    pairs = np.stack([(classes * np.roll(classes, n, 1)).sum(axis=1) for n in range(1, 7)], axis=1)
+    # Going round the octave meets each tritone twice.
+    pairs[:, -1] /= 2
+    return pairs

@@ -20,12 +20,22 @@ from merflow.features.statistics import Features
 
 DEGREES = ("1", "b2", "2", "b3", "3", "4", "b5", "5", "b6", "6", "b7", "7")
 
-# How well listeners found each degree to fit (Krumhansl and Kessler 1982).
-_MAJOR = (6.35, 2.23, 3.48, 2.33, 4.38, 4.09, 2.52, 5.19, 2.39, 3.66, 2.29, 2.88)
-_MINOR = (6.33, 2.68, 3.52, 5.38, 2.60, 3.53, 2.54, 4.75, 3.98, 2.69, 3.34, 3.17)
+# The weight of each degree in major, then in minor. Albrecht and Shanahan's (2013) profiles find
+# the key, since their minor allows the flat seventh that popular music uses.
+_KEY_WEIGHTS = (
+    (0.238, 0.006, 0.111, 0.006, 0.137, 0.094, 0.016, 0.214, 0.009, 0.080, 0.008, 0.081),
+    (0.220, 0.006, 0.104, 0.123, 0.019, 0.103, 0.012, 0.214, 0.062, 0.022, 0.061, 0.052),
+)
+# Temperley's (2007) measure the mode, since their harmonic minor is less like its relative major.
+_MODE_WEIGHTS = (
+    (0.748, 0.060, 0.488, 0.082, 0.670, 0.460, 0.096, 0.715, 0.104, 0.366, 0.057, 0.400),
+    (0.712, 0.084, 0.474, 0.618, 0.049, 0.460, 0.105, 0.747, 0.404, 0.067, 0.133, 0.330),
+)
 _SCALE = (1, 0, 1, 0, 1, 1, 0, 1, 0, 1, 0, 1)
 # A bar or two: long enough to hold a scale, and short enough to follow a modulation.
 _WINDOW, _STEP = round(4 * STEP_RATE), round(STEP_RATE / 2)
+# A major key has more minor than major neighbours. This power lets the key outweigh them.
+_DECISIVENESS = 4
 
 GLOSSARY = [
     Term("harmony.key_strength", "correlation", "Fit of each of the 24 keys.", "3.2.3 (4)"),
@@ -44,7 +54,8 @@ GLOSSARY = [
         "difference",
         "Sum over tonics of the major less the minor key's fit, by window.",
         "3.2.3 (9b)",
-        "Negative fits count as 0, since correlations over all twelve tonics always sum to 0.",
+        "Correlations over all twelve tonics always sum to 0, so positive fits are raised to "
+        "the fourth power and negative ones left out.",
     ),
     Term("harmony.degree", "share", "Weight of each degree above the tonic.", "3.2.3 (2)"),
     Term("harmony.bass_degree", "share", "The same in the bass.", "3.2.3 (2)"),
@@ -70,33 +81,34 @@ def transpositions(*patterns: Array | tuple[float, ...]) -> Array:
     return np.array([np.roll(pattern, root) for pattern in patterns for root in range(12)])
 
 
-_PROFILES = centred_unit(transpositions(_MAJOR, _MINOR))
+_KEY_PROFILES = centred_unit(transpositions(*_KEY_WEIGHTS))
+_MODE_PROFILES = centred_unit(transpositions(*_MODE_WEIGHTS))
 _SCALES = transpositions(_SCALE)
 
 
-def strengths(classes: Array) -> Array:
+def _fit(classes: Array, profiles: Array) -> Array:
     """Correlations with the 12 major and then the 12 minor keys, along the last axis."""
-    result: Array = centred_unit(classes) @ _PROFILES.T
+    result: Array = centred_unit(classes) @ profiles.T
     return result
 
 
 def find_key(chroma: Chroma) -> Key | None:
     """The key of the whole, if anything is pitched."""
-    fit = strengths(chroma.classes.sum(axis=0))
+    fit = _fit(chroma.classes.sum(axis=0), _KEY_PROFILES)
     return None if np.isnan(fit).any() else Key(int(fit.argmax() % 12), bool(fit.argmax() < 12))
 
 
 def features(chroma: Chroma, key: Key | None) -> Features:
     """The features of `GLOSSARY`."""
     profile = shares(chroma.classes.sum(axis=0))
-    whole = strengths(profile)
     local_profiles = shares(windows(chroma.classes, _WINDOW, _STEP).sum(axis=-1))
-    local = strengths(local_profiles)
+    whole, modes = _fit(profile, _KEY_PROFILES), _fit(profile, _MODE_PROFILES)
+    local, local_modes = _fit(local_profiles, _KEY_PROFILES), _fit(local_profiles, _MODE_PROFILES)
     local = local[np.isfinite(local[:, 0])]
     series = {
         "key_clarity": local.max(axis=1),
-        "mode": _mode(local),
-        "mode_sum": _mode_sum(local),
+        "mode": _mode(local_modes),
+        "mode_sum": _mode_sum(local_modes),
         "diatonic": (local_profiles @ _SCALES.T).max(axis=1),
     }
     tonic, major = key or Key(0, True)
@@ -105,10 +117,10 @@ def features(chroma: Chroma, key: Key | None) -> Features:
         "key.tonic": tonic if key else np.nan,
         "key.major": major if key else np.nan,
         "key.clarity": whole.max(),
-        "key.mode": _mode(whole),
-        "key.mode_sum": _mode_sum(whole),
-        "key.mode_parallel": whole[tonic] - whole[12 + tonic],
-        "key.mode_relative": whole[relative] - whole[12 + (relative - 3) % 12],
+        "key.mode": _mode(modes),
+        "key.mode_sum": _mode_sum(modes),
+        "key.mode_parallel": modes[tonic] - modes[12 + tonic],
+        "key.mode_relative": modes[relative] - modes[12 + (relative - 3) % 12],
         "key_stability": mean(local.argmax(axis=1) == whole.argmax()),
     }
     keys = [f"{name}_{mode}" for mode in ("major", "minor") for name in NAMES]
@@ -130,6 +142,6 @@ def _mode(fit: Array) -> Array:
 
 
 def _mode_sum(fit: Array) -> Array:
-    positive = np.maximum(fit, 0)
-    result: Array = (positive[..., :12] - positive[..., 12:]).sum(axis=-1)
+    weight = np.maximum(fit, 0) ** _DECISIVENESS
+    result: Array = (weight[..., :12] - weight[..., 12:]).sum(axis=-1)
     return result

@@ -18,8 +18,10 @@ _RANGE_DB = 60.0
 # Frames whose window passes an end of the signal hear the cut as an event.
 _EDGE = FRAME // HOP // 2
 # An onset is the highest of 5 frames, and stands out from the 0.4 s around it: by half of the
-# curve's standard deviation, and by more than steady noise does.
-_NEIGHBOURS, _SURROUNDINGS, _LEAST_DEVIATIONS, _LEAST_RISE_DB = 5, 17, 0.5, 0.3
+# curve's standard deviation, and by a rise that steady noise seldom makes.
+_NEIGHBOURS, _SURROUNDINGS, _LEAST_DEVIATIONS, _LEAST_RISE_DB = 5, 17, 0.5, 0.5
+# The picker adapts to soft music. These fixed rises count only what is struck.
+_ACCENTS_DB = (1, 2, 4)
 # The amplitude envelope: 23 ms holds a period of a bass note, and is read every 6 ms.
 _ENVELOPE_FRAME, _ENVELOPE_HOP = 512, 128
 _ENVELOPE_RATE = RATE / _ENVELOPE_HOP
@@ -37,6 +39,7 @@ GLOSSARY = [
     Term("rhythm.onset_variability", "nPVI", "Contrast between successive intervals."),
     Term("rhythm.onset_entropy", "bits", "Variety of the intervals."),
     Term("rhythm.event_density", "1/s", "Onsets per second.", "3.2.4 (4)"),
+    Term("rhythm.accent_density", "1/s", "Onsets that rise by over 1, 2 or 4 dB.", "3.2.4 (4)"),
     Term("rhythm.event_duration", "log2 s", "Time above 40% of an event's peak.", "3.2.4 (5)"),
     Term("timbre.attack_time", "log2 s", "Rise from 10% to 90% of the way up.", "3.2.6 (1)"),
     Term("timbre.decay_time", "log2 s", "Fall from 10% to 90% of the way down.", "3.2.6 (1)"),
@@ -76,16 +79,20 @@ def find_onsets(analysis: Analysis) -> Onsets:
 
 def features(analysis: Analysis, onsets: Onsets) -> Features:
     """The features of `GLOSSARY`."""
-    intervals = np.diff(onsets.times)
+    intervals, peaks = np.diff(onsets.times), onsets.strength[onsets.frames]
     attacks, decays, durations = _events(analysis, onsets)
     rhythm = {
         "onset_strength": onsets.strength[analysis.sounding],
-        "onset_peak": onsets.strength[onsets.frames],
+        "onset_peak": peaks,
         "onset_interval": np.log2(intervals),
         "event_duration": np.log2(durations),
     }
     values = {
         "event_density": divide(len(onsets.frames), analysis.seconds),
+        **{
+            f"accent_density.{rise}db": divide(len(peaks[peaks > rise]), analysis.seconds)
+            for rise in _ACCENTS_DB
+        },
         "onset_variability": mean(
             200 * np.abs(np.diff(intervals)) / (intervals[1:] + intervals[:-1])
         ),

@@ -26,7 +26,7 @@ _BAND_EDGES = (20, 250, 500, 1000, 2000, 4000, RATE / 2)
 _BANDS = [slice(round(low / BIN_HZ), round(high / BIN_HZ)) for low, high in pairwise(_BAND_EDGES)]
 # MIR Toolbox's cut-off for brightness.
 _BRIGHT_BIN = round(1500 / BIN_HZ)
-_MEL_BANDS, _BARK_BANDS, _ERB_BANDS = 6, 16, 12
+_ENERGY_BANDS = 10
 # Periods of 1 to 20 ms, in samples: the pitches from 1 kHz down to 50 Hz.
 _QUEFRENCIES = np.arange(RATE // 1000, RATE // 50)
 # Marsyas's texture window is about a second.
@@ -61,9 +61,9 @@ GLOSSARY = [
     Term("timbre.brightness", "dB", "Share of energy above 1,500 Hz.", "3.2.6 (14)"),
     Term("timbre.cepstral_peak", "dB", "Highest cepstral value from 1 to 20 ms.", "3.2.6 (15)"),
     Term("timbre.cepstral_centroid", "ms", "Mean quefrency from 1 to 20 ms.", "3.2.6 (15)"),
-    Term("timbre.mel_energy", "dB", "Each frame's share of energy in 6 mel bands.", "3.2.6 (16)"),
-    Term("timbre.bark_energy", "dB", "Mean share of energy in 16 Bark bands.", "3.2.6 (16)"),
-    Term("timbre.erb_energy", "dB", "Mean share of energy in 12 ERB bands.", "3.2.6 (16)"),
+    Term("timbre.mel_energy", "dB", "Mean share of energy in 10 mel bands.", "3.2.6 (16)"),
+    Term("timbre.bark_energy", "dB", "Mean share of energy in 10 Bark bands.", "3.2.6 (16)"),
+    Term("timbre.erb_energy", "dB", "Mean share of energy in 10 ERB bands.", "3.2.6 (16)"),
     Term("timbre.mfcc", "dB", "Cepstral coefficients 0 to 12 of 40 mel bands.", "3.2.6 (17)"),
     Term("timbre.mfcc_delta", "dB", "Mean change of each MFCC from frame to frame.", "3.2.6 (17)"),
     Term("timbre.mfcc_texture", "dB", "Mean spread of each MFCC within a second.", "3.2.6 (17)"),
@@ -86,7 +86,6 @@ def features(analysis: Analysis) -> Features:
         **_shape(analysis),
         **_flux(analysis),
         **_cepstrum(analysis.log_power[::2]),
-        "mel_energy": _band_shares(analysis.power, mel.mel_edges(_MEL_BANDS)),
         "mfcc": analysis.mfcc,
         "mfcc_change": np.linalg.norm(delta[:, 1:], axis=1),
     }
@@ -94,8 +93,9 @@ def features(analysis: Analysis) -> Features:
     # Glasberg and Moore's (1990) count of equivalent rectangular bandwidths.
     erb = 21.4 * np.log10(1 + 0.00437 * frequency)
     profiles = {
-        "bark_energy": mean(_band_shares(analysis.power, _edges(bark(frequency), _BARK_BANDS))),
-        "erb_energy": mean(_band_shares(analysis.power, _edges(erb, _ERB_BANDS))),
+        "mel_energy": _band_shares(analysis.power, mel.mel_edges(_ENERGY_BANDS)),
+        "bark_energy": _band_shares(analysis.power, _edges(bark(frequency))),
+        "erb_energy": _band_shares(analysis.power, _edges(erb)),
         "mfcc_delta": mean(delta),
         "mfcc_texture": mean(windows(coefficients, _TEXTURE, _TEXTURE // 2).std(axis=-1)),
     }
@@ -156,10 +156,10 @@ def _cepstrum(log_power: Array) -> dict[str, Array]:
     }
 
 
-def _edges(scale: Array, bands: int) -> Array:
+def _edges(scale: Array) -> Array:
     """Corners in Hz of triangles that are evenly spaced on a scale given for each bin."""
-    return np.interp(np.linspace(0, scale[-1], bands + 2), scale, bin_frequencies(BINS))
+    return np.interp(np.linspace(0, scale[-1], _ENERGY_BANDS + 2), scale, bin_frequencies(BINS))
 
 
 def _band_shares(power: Array, edges: Array) -> Array:
-    return decibels(shares(power @ mel.triangles(edges, BINS)))
+    return mean(decibels(shares(power @ mel.triangles(edges, BINS))))
