@@ -25,9 +25,13 @@ rule all:
 
 
 include: "rules/weights.smk"
+include: "rules/mt3.smk"
 include: "rules/songs.smk"
 include: "rules/merge.smk"
 include: "rules/learn.smk"
+include: "rules/clusters.smk"
+include: "rules/labels.smk"
+include: "rules/apply.smk"
 include: "rules/publish.smk"
 
 
@@ -36,8 +40,8 @@ onstart:
 
 
 onsuccess:
-    merflow.finish()
+    merflow.finish(succeeded=True)
 
 
 onerror:
-    merflow.finish()
+    merflow.finish(succeeded=False)

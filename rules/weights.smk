@@ -9,7 +9,7 @@ rule weights:
         target.output,
     log:
         target.log,
-    localrule: True
     priority: 3
+    localrule: True
     run:
         merflow.make(output, log, threads)

@@ -14,9 +14,13 @@ from pydantic import (
     model_validator,
 )
 
+from merflow.apply.settings import Library
+from merflow.clusters.settings import Clusters
 from merflow.datasets.settings import Paths, Source
 from merflow.errors import InputError
+from merflow.labels.settings import Build
 from merflow.learn.settings import Evaluation, Model
+from merflow.lyrics.settings import Lyrics
 from merflow.settings import Settings
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -29,7 +33,9 @@ OWN_CONFIG = Path("config.yaml")
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,59}$")]
 Separator = Literal["demucs", "spectral", "supplied"]
 Transcriber = Literal["contours", "mt3", "supplied"]
-RESERVED = ("songs", "work", "logs")
+RESERVED = ("songs", "work", "logs", "comparison.html")
+# The sections that ask for something to be done.
+_WORK = ("datasets", "builds", "libraries")
 
 
 class Dataset(Source):
@@ -46,6 +52,10 @@ class Dataset(Source):
     `baseline` and `all` for audio, `midi` for MIDI alone, and `table` for a ready table."""
     models: list[Model] = []
     """The models to try on every set. Default: `kernel` for embeddings and fusion, else `svm`."""
+    save: list[str] = []
+    """Further models to keep beside the best, as `set` or `set/model`."""
+    clusters: Clusters | None = None
+    """Also cluster the songs. `clusters: {}` takes the defaults."""
     train_on: Name | None = None
     """Another dataset to train on, less the artists and recordings that it shares with this one.
     This one is then the test set, under the `split` protocol."""
@@ -86,6 +96,15 @@ class Demucs(Settings):
         return f"{DEFAULT_NAMESPACE}/{hf_repo_name(model)}"
 
 
+class Mt3(Settings):
+    """The `mt3` transcriber."""
+
+    model: str = "kunato/mt3-pytorch"
+    """A name on Hugging Face, or a checkpoint file."""
+    python: Path | None = None
+    """The Python of an environment made from `envs/mt3.yaml`. Default: Snakemake makes one."""
+
+
 class Embedding(Settings):
     """The `embedding` extractor."""
 
@@ -112,6 +131,10 @@ class Config(Settings):
 
     datasets: dict[Name, Dataset] = {}
     """The studies, by name. Each writes `results/<name>/`."""
+    builds: dict[Name, Build] = {}
+    """Datasets to build from tags, by name. Each writes `results/<name>/`."""
+    libraries: dict[Name, Library] = {}
+    """Music to label with a saved model, by name. Each writes `results/<name>/`."""
     evaluation: Evaluation = Evaluation()
     """How models are tuned and scored."""
     feature_sets: dict[Name, FeatureSet] = {}
@@ -120,6 +143,10 @@ class Config(Settings):
     """Python files of your own, each with a function `extract`."""
     demucs: Demucs = Demucs()
     """The `demucs` separator."""
+    mt3: Mt3 = Mt3()
+    """The `mt3` transcriber."""
+    lyrics: Lyrics = Lyrics()
+    """How lyrics are read, encoded and transcribed."""
     embedding: Embedding = Embedding()
     """The `embedding` extractor."""
     limits: Limits = Limits()
@@ -127,9 +154,12 @@ class Config(Settings):
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
+        taken = set(RESERVED)
+        for name in (*self.datasets, *self.builds, *self.libraries):
+            if name.lower() in taken:
+                raise ValueError(f"results/{name} has another use: choose another name")
+            taken.add(name.lower())
         for name, dataset in self.datasets.items():
-            if name.lower() in RESERVED:
-                raise ValueError(f"results/{name} has another use: rename the dataset '{name}'")
             if dataset.train_on and dataset.train_on not in self.datasets.keys() - {name}:
                 raise ValueError(
                     f"'{name}' trains on '{dataset.train_on}', which is no other dataset"
@@ -139,7 +169,7 @@ class Config(Settings):
 
 def load_config(given: Mapping[str, Any], origin: str = "the config") -> Config:
     """Check a config. If it names no datasets, it amends `config.yaml` or else the demo's."""
-    if not given.get("datasets"):
+    if not any(map(given.get, _WORK)):
         base = OWN_CONFIG if OWN_CONFIG.exists() else WORKFLOW / "config" / "config.yaml"
         origin = f"{origin} with {base}" if given else str(base)
         given = merge(read_yaml(base), {key: value for key, value in given.items() if value})
@@ -148,7 +178,7 @@ def load_config(given: Mapping[str, Any], origin: str = "the config") -> Config:
     except ValidationError as error:
         problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
         raise InputError(f"Problems in {origin}:{problems}") from None
-    if not config.datasets:
+    if not any(getattr(config, key) for key in _WORK):
         raise InputError(
             f"{origin} names no `datasets`. `merflow init FOLDER` writes one that does."
         )

@@ -10,9 +10,8 @@ def main(snakemake_options: list[str]) -> None:
     """This process becomes Snakemake, so that a signal to the one is a signal to the other."""
     # The user's options come last and so win. Options that take lists come first, so that they
     # cannot swallow a target.
-    defaults = ["--quiet", "rules", "host", "--cores", "all"]
-    if not {"-n", "--dry-run", "--dryrun"} & set(snakemake_options):
-        defaults.insert(1, "progress")
+    dry = {"-n", "--dry-run", "--dryrun"} & set(snakemake_options)
+    defaults = [*(["--quiet", "rules"] if dry else []), "--cores", "all"]
     command = [sys.executable, "-m", "snakemake", *defaults, "--snakefile", WORKFLOW / "Snakefile"]
     os.execve(
         sys.executable, [*command, *snakemake_options], os.environ | {"MERFLOW_PROGRESS": "1"}

@@ -27,8 +27,8 @@ class Job:
     small: bool = False
     """Too small to submit to a cluster: there, the job that needs it runs it."""
     gpu: bool = False
-    interpreter: Path | None = None
-    """A file that names the Python to run it with, when it needs an environment of its own."""
+    interpreter: "Job | None" = None
+    """The job whose output names the Python to run it with, if not this one. It is a need too."""
     seconds: float = 1.0
     """A typical cost on one core, for estimates."""
     megabytes: float = 0.0

@@ -9,6 +9,7 @@ from merflow.config import Config
 from merflow.datasets.keys import Hashes
 from merflow.datasets.songs import Song, SongTable
 from merflow.errors import InputError
+from merflow.jobs import label_jobs, model_jobs
 from merflow.jobs.feature_sets import FeatureSets
 from merflow.jobs.job import SONGS, WORK, Job, walk
 from merflow.jobs.publications import comparison, study_publication
@@ -28,7 +29,7 @@ class Plan:
 
     def __init__(self, config: Config) -> None:
         self.config = config
-        hashes = Hashes(HASHES)
+        self.hashes = hashes = Hashes(HASHES)
         self.pretrained = Pretrained(config, hashes, WORK / "weights")
         tables = {}
         try:
@@ -40,17 +41,17 @@ class Plan:
             for name in tables:
                 with _naming(name):
                     self.studies.append(self._study(name, tables))
+            self.publications = [study_publication(study, config) for study in self.studies]
+            scored = [p for p, s in zip(self.publications, self.studies, strict=True) if s.labelled]
+            self.publications += [comparison(scored)] if len(scored) > 1 else []
+            self.publications += [*label_jobs.publications(self), *model_jobs.publications(self)]
         finally:
             hashes.save()
         self.stages = {
-            stage.file_name: stage
-            for study in self.studies
-            for stage in (*study.stages, *study.screening)
+            earlier.file_name: earlier
+            for stage in self.shards.stages()
+            for earlier in stage.lineage()
         }
-        self.publications = [study_publication(study, config) for study in self.studies]
-        scored = [p for p, s in zip(self.publications, self.studies, strict=True) if s.labelled]
-        if len(scored) > 1:
-            self.publications.append(comparison(scored))
         self._songs: dict[tuple[str, ...], dict[str | None, Song]] = {}
 
     def _study(self, name: str, tables: dict[str, SongTable]) -> Study:
@@ -104,20 +105,23 @@ class Plan:
 
     def _by_key(self, stage: Stage) -> dict[str | None, Song]:
         if stage.sources not in self._songs:
-            songs = (song for study in self.studies for song in study.table.songs)
+            songs = self.shards.songs()
             self._songs[stage.sources] = {stage.key(song.keys): song for song in songs}
         return self._songs[stage.sources]
 
     @cached_property
     def _work(self) -> dict[Path, Job]:
         """All jobs but the songs' own."""
-        jobs = list(self.targets)
-        jobs += [weights_job(s.weights, s.interpreter) for s in self.stages.values() if s.weights]
-        for shard in self.shards:
-            jobs += [shard.survey, shard.table, shard.gpu_batch]
-        for study in self.studies:
-            jobs += study.jobs()
-        return {job.output: job for job in jobs}
+        found = {job.output: job for s in self.shards for job in (s.survey, s.table, s.gpu_batch)}
+        waiting = [*self.targets, *(job for study in self.studies for job in study.search_batches)]
+        waiting += [
+            weights_job(s.weights, s.interpreter) for s in self.stages.values() if s.weights
+        ]
+        while waiting:
+            if (job := waiting.pop()).output not in found:
+                found[job.output] = job
+                waiting.extend(job.needs())
+        return found
 
 
 @contextmanager

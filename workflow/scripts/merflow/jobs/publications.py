@@ -1,25 +1,20 @@
-"""The files that users read: those in `results/<dataset>/`, and the comparison of datasets.
-
-Their names cannot hold a fingerprint, so a stamp beside them does. It is removed before they are
-rewritten, and written after them.
-"""
+"""The files that users read: those in `results/<dataset>/`, and the comparison of datasets."""
 
 import platform
 from collections.abc import Sequence
 from importlib import metadata
-from pathlib import Path
-from typing import NamedTuple
 
 import yaml
 
 from merflow import __version__
 from merflow.config import Config
+from merflow.jobs import cluster_jobs, model_jobs
 from merflow.jobs.fingerprint import PACKAGE, code_of, digest
 from merflow.jobs.job import RESULTS, Job
+from merflow.jobs.products import STAMP, Publication
 from merflow.jobs.study import Study
 from merflow.report.about import About
 
-STAMP = ".published-"
 _ALWAYS = ("report.html", "songs.tsv", "skipped.tsv", "features.parquet")
 _WITH_LABELS = (
     "scores.tsv", "confusion.tsv", "significance.tsv", "ranking.tsv", "folds.tsv", "settings.tsv",
@@ -27,30 +22,29 @@ _WITH_LABELS = (
 )  # fmt: skip
 
 
-class Publication(NamedTuple):
-    name: str
-    job: Job
-    files: list[Path]
-
-
 def study_publication(study: Study, config: Config) -> Publication:
     folder = RESULTS / study.name
     tables = [study.cohort, *study.summary, *study.contributions]
-    needs = [study.features, *tables]
+    attachments = [*model_jobs.attachments(study), *cluster_jobs.attachments(study)]
+    tables += [job for job, name in attachments if not name]
+    copies = {name: job for job, name in attachments if name}
+    needs = [study.features, *tables, *copies.values()]
     about = _about(study, config)
     function = "merflow.jobs.publish:publish"
     shown = [(song.files, song.artist, song.title) for song in study.table.songs]
     identity = [job.output for job in needs], shown, study.table.skipped, study.table.remarks
-    stamp = folder / (STAMP + digest(_look(function), identity, about))
+    stamp = folder / (STAMP + digest(look(function), identity, list(copies), about))
     arguments = {
         "about": about,
         "table": study.table,
         "features": study.features.output,
         "bundles": [job.output for job in tables],
+        "copies": {name: job.output for name, job in copies.items()},
         "stages": [*study.stages, *study.screening],
-        "work": [job.output for job in study.jobs()],
+        "work": [job.output for job in (*study.jobs(), *needs)],
     }
     files = [folder / name for name in _ALWAYS + (_WITH_LABELS if study.labelled else ())]
+    files += [folder / name for name in copies]
     job = Job("publish", stamp, function, arguments, needs.copy, seconds=5)
     return Publication(f"report_{study.name}", job, files)
 
@@ -58,13 +52,13 @@ def study_publication(study: Study, config: Config) -> Publication:
 def comparison(studies: Sequence[Publication]) -> Publication:
     function = "merflow.jobs.publish:compare"
     needs = [study.job for study in studies]
-    stamp = RESULTS / (STAMP + digest(_look(function), [job.output for job in needs]))
+    stamp = RESULTS / (STAMP + digest(look(function), [job.output for job in needs]))
     arguments = {"studies": [job.arguments["about"] for job in needs]}
     job = Job("compare", stamp, function, arguments, needs.copy)
     return Publication("comparison", job, [RESULTS / "comparison.html"])
 
 
-def _look(function: str) -> list[object]:
+def look(function: str) -> list[object]:
     """What decides how a page looks: its code, and the templates that the code does not import."""
     files = sorted(file for file in (PACKAGE / "report").rglob("*.*") if ".py" not in file.suffix)
     return [code_of(function).fingerprint, [file.read_bytes() for file in files]]

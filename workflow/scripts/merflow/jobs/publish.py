@@ -15,12 +15,15 @@ from merflow.features.catalogue import meaning
 from merflow.jobs import timings
 from merflow.jobs.frames import read_frames
 from merflow.jobs.job import SONGS
+from merflow.jobs.products import remove_stamps
 from merflow.jobs.stage import Stage
-from merflow.learn.summary import COLUMNS
 from merflow.report.about import About
 from merflow.report.comparison import write_comparison
 from merflow.report.page import write_report
 from merflow.report.sheets import read_tsv, write_tsv
+
+_LISTING = ".files"
+_COMPARED = ("songs", "skipped", "scores", "significance", "folds", "fold_scores")
 
 
 def publish(
@@ -29,6 +32,7 @@ def publish(
     table: SongTable,
     features: Path,
     bundles: list[Path],
+    copies: dict[str, Path],
     stages: list[Stage],
     work: list[Path],
 ) -> None:
@@ -42,10 +46,8 @@ def publish(
     ranked = set(tables["ranking"].query("rank <= 100")["feature"]) if "ranking" in tables else ()
     about = replace(about, meanings={name: text for name in ranked if (text := meaning(name))})
 
-    _remove_stamps(folder)
-    for name in [*COLUMNS, "contributions"]:
-        for suffix in (".tsv", ".parquet"):
-            (folder / name).with_suffix(suffix).unlink(missing_ok=True)
+    remove_stamps(folder)
+    _remove_outdated(folder)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".", suffix=".part") as scratch:
         draft = Path(scratch)
         _copy_features(features, draft / "features.parquet", list(tables["songs"]["song"]))
@@ -54,6 +56,9 @@ def publish(
                 frame.to_parquet(draft / "predictions.parquet", index=False)
             else:
                 write_tsv(draft / f"{name}.tsv", frame)
+        for name, file in copies.items():
+            shutil.copyfile(file, draft / name)
+        (folder / _LISTING).write_text("".join(f"{file.name}\n" for file in draft.iterdir()))
         for file in draft.iterdir():
             file.replace(folder / file.name)
     if about.kind == "none":
@@ -65,7 +70,7 @@ def publish(
 def compare(target: Path, studies: list[About]) -> None:
     """Write the page that sets several studies side by side."""
     results = target.parent
-    _remove_stamps(results)
+    remove_stamps(results)
     read = {
         about.dataset: (
             {name: read_tsv(results / about.dataset / f"{name}.tsv") for name in _COMPARED},
@@ -77,12 +82,12 @@ def compare(target: Path, studies: list[About]) -> None:
     target.touch()
 
 
-_COMPARED = ("songs", "skipped", "scores", "significance", "folds", "fold_scores")
-
-
-def _remove_stamps(folder: Path) -> None:
-    for stamp in folder.glob(".published-*"):
-        stamp.unlink()
+def _remove_outdated(folder: Path) -> None:
+    """The last publication's tables would pass for this one's. A user's own files stay."""
+    if (folder / _LISTING).exists():
+        for name in (folder / _LISTING).read_text().splitlines():
+            if name.endswith((".tsv", ".parquet")):
+                (folder / name).unlink(missing_ok=True)
 
 
 def _songs(table: SongTable, screened: pd.DataFrame) -> pd.DataFrame:

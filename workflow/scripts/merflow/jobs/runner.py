@@ -50,7 +50,7 @@ class Runner:
         """Run a job whose needs are met. Only this process renames, so orphans change nothing."""
         job.output.parent.mkdir(parents=True, exist_ok=True)
         partial = job.output.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
-        python = job.interpreter.read_text().strip() if job.interpreter else sys.executable
+        python = job.interpreter.output.read_text().strip() if job.interpreter else sys.executable
         code = [code_of(function) for function in (job.function, *job.code)]
         try:
             with self._pool.lend(gpu=job.gpu, python=python) as worker:

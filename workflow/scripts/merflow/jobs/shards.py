@@ -82,5 +82,16 @@ class Shards:
     def holding(self, songs: Iterable[Song]) -> list[Shard]:
         return sorted({s.label: s for s in map(self.of, songs)}.values(), key=lambda s: s.label)
 
+    def stages(self) -> list[Stage]:
+        return list({stage.file_name: stage for stage, _ in self._members()}.values())
+
+    def songs(self) -> Iterator[Song]:
+        """Every song that has a job, more than once."""
+        return (song for _, songs in self._members() for song in songs.values())
+
+    def _members(self) -> Iterator[tuple[Stage, dict[str, Song]]]:
+        for shard in self:
+            yield from (*shard.screening.stages.values(), *shard.extracting.stages.values())
+
     def __iter__(self) -> Iterator[Shard]:
         return iter(self._shards.values())

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from merflow.jobs.fingerprint import code_of, digest
+from merflow.jobs.job import Job
 from merflow.jobs.weights import Weights
 
 SUFFIXES = {
@@ -30,8 +30,8 @@ class Stage:
     settings: Mapping[str, object] = field(default_factory=dict)
     weights: Weights | None = None
     """With weights, the function also takes `weights` and `device`, and runs on a GPU."""
-    interpreter: Path | None = None
-    """A file that names the Python to run it with, when it needs an environment of its own."""
+    interpreter: Job | None = None
+    """The job whose output names the Python to run it with, if it has its own environment."""
     screens: bool = False
     """Whether it is the first to read one of the user's files, and so may skip the song."""
     seconds: float = 0.0
@@ -60,6 +60,7 @@ class Stage:
             {name: getattr(given, "fingerprint", given) for name, given in self.inputs.items()},
             dict(self.settings),
             self.weights and self.weights.version,
+            *([self.interpreter.output.name] if self.interpreter else []),
         )
 
     @cached_property

@@ -7,6 +7,7 @@ from pathlib import Path
 from merflow.config import Config
 from merflow.datasets.keys import Hashes
 from merflow.errors import InputError
+from merflow.jobs.environment import environment_job
 from merflow.jobs.stage import Stage
 from merflow.jobs.weights import Weights, identify
 
@@ -87,6 +88,13 @@ class Stages:
             )
         name = f"notes.{self.transcriber}.{self.separator}"
         inputs = {stem: self.signal(stem) for stem in ("no_vocals", "drums")}
+        if self.transcriber == "mt3":
+            otherwise = "give ready `midi`, or set `transcriber: contours`, which needs no weights"
+            weights = self.pretrained.get("mt3", "merflow.audio.mt3:fetch", otherwise)
+            return Stage(
+                name, "merflow.audio.mt3:transcribe", {"no_vocals": inputs["no_vocals"]}, "notes",
+                weights=weights, interpreter=environment_job(self.pretrained.config.mt3), seconds=60,
+            )  # fmt: skip
         return Stage(name, "merflow.audio.contours:transcribe", inputs, "notes", seconds=0.5)
 
     def extractor(self, name: str) -> Stage:

@@ -79,9 +79,10 @@ def _commit(repository: str) -> str:
     return Path(folder).name
 
 
-def weights_job(weights: Weights, interpreter: Path | None = None) -> Job:
-    function = "merflow.jobs.weights:fetch"
-    return Job("weights", weights.record, function, {"weights": weights}, interpreter=interpreter)
+def weights_job(weights: Weights, interpreter: Job | None = None) -> Job:
+    needs = [interpreter] if interpreter else []
+    function, arguments = "merflow.jobs.weights:fetch", {"weights": weights}
+    return Job("weights", weights.record, function, arguments, needs.copy, interpreter=interpreter)
 
 
 def fetch(target: Path, weights: Weights) -> None:

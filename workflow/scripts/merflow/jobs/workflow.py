@@ -1,8 +1,10 @@
 """All that the rules call: a plan, as Snakemake wants to hear of it."""
 
 import atexit
+import logging
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -20,8 +22,8 @@ from merflow.jobs.job import RESULTS, SONGS, WORK, Job, walk
 from merflow.jobs.lock import lock_results
 from merflow.jobs.plan import Plan
 from merflow.jobs.pool import JobError, visible_gpus
+from merflow.jobs.products import Publication
 from merflow.jobs.progress import Progress
-from merflow.jobs.publications import Publication
 from merflow.jobs.runner import Runner
 from merflow.jobs.stage import Stage
 
@@ -140,13 +142,17 @@ class Run:
                 logger.warning(f"{study.name}: skipped {song}: {reason}")
         if not self._has_gpus and (rules := sorted({job.rule for job in pending if job.gpu})):
             logger.warning(f"There is no GPU, so these run on the CPU: {', '.join(rules)}.")
-        if os.environ.get(PROGRESS):
+        if os.environ.get(PROGRESS) and not self._workflow.output_settings.verbose:
+            logger.addFilter(lambda record: record.levelno > logging.INFO)
             self._progress = Progress(pending)
 
-    def finish(self) -> None:
+    def finish(self, *, succeeded: bool) -> None:
         self.runner.close()
         if self._progress:
             self._progress.close()
+        pages = (file for p in self.plan.publications for file in p.files if file.suffix == ".html")
+        for page in pages if succeeded else ():
+            print(f"Open {page.absolute()}", file=sys.stderr)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Embedding in few dimensions, clustering and explanation."""

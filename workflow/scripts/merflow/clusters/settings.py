@@ -1,0 +1,7 @@
+"""How a dataset's songs are clustered."""
+
+from merflow.settings import Settings
+
+
+class Clusters(Settings):
+    """How a dataset's songs are clustered."""

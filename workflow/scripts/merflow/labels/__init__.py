@@ -1,0 +1,1 @@
+"""Labels from tags, and the dataset builder."""

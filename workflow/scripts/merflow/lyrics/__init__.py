@@ -1,0 +1,1 @@
+"""Text in, clean text or tokens out. Lyrics from a vocal stem."""
