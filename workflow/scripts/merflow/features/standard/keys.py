@@ -86,7 +86,7 @@ _MODE_PROFILES = centred_unit(transpositions(*_MODE_WEIGHTS))
 _SCALES = transpositions(_SCALE)
 
 
-def _fit(classes: Array, profiles: Array) -> Array:
+def strengths(classes: Array, profiles: Array = _KEY_PROFILES) -> Array:
     """Correlations with the 12 major and then the 12 minor keys, along the last axis."""
     result: Array = centred_unit(classes) @ profiles.T
     return result
@@ -94,7 +94,7 @@ def _fit(classes: Array, profiles: Array) -> Array:
 
 def find_key(chroma: Chroma) -> Key | None:
     """The key of the whole, if anything is pitched."""
-    fit = _fit(chroma.classes.sum(axis=0), _KEY_PROFILES)
+    fit = strengths(chroma.classes.sum(axis=0))
     return None if np.isnan(fit).any() else Key(int(fit.argmax() % 12), bool(fit.argmax() < 12))
 
 
@@ -102,8 +102,8 @@ def features(chroma: Chroma, key: Key | None) -> Features:
     """The features of `GLOSSARY`."""
     profile = shares(chroma.classes.sum(axis=0))
     local_profiles = shares(windows(chroma.classes, _WINDOW, _STEP).sum(axis=-1))
-    whole, modes = _fit(profile, _KEY_PROFILES), _fit(profile, _MODE_PROFILES)
-    local, local_modes = _fit(local_profiles, _KEY_PROFILES), _fit(local_profiles, _MODE_PROFILES)
+    whole, modes = strengths(profile), strengths(profile, _MODE_PROFILES)
+    local, local_modes = strengths(local_profiles), strengths(local_profiles, _MODE_PROFILES)
     local = local[np.isfinite(local[:, 0])]
     series = {
         "key_clarity": local.max(axis=1),
