@@ -8,6 +8,7 @@ import argparse
 import os
 import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,7 @@ from merflow.learn.folds import outer_folds
 from merflow.learn.scaling import Scaler
 from merflow.learn.settings import Evaluation, units
 from merflow.learn.study import Cohort
+from merflow.learn.summary import summarise
 from merflow.learn.svm import STEPS_PER_SONG
 
 
@@ -37,10 +39,21 @@ def top_100_table():
     return cohort, frame.select_dtypes("number").loc[songs.index]
 
 
-def ours(cohort, frame, evaluation):
-    [unit] = units("published", "svm", evaluation)
-    options = {"protocol": "published", "model": "svm", "unit": unit, "evaluation": evaluation}
-    return run_unit(cohort, {"table": frame}, **options)["top_x"]["score"].mean()
+def ours(cohort, frame, evaluation, protocol="published"):
+    options = {"protocol": protocol, "model": "svm", "evaluation": evaluation}
+    parts = [
+        run_unit(cohort, {"table": frame}, unit=unit, **options)
+        for unit in units(protocol, "svm", evaluation)
+    ]
+    scores = summarise(cohort, {("table", "svm", protocol): parts}, evaluation)["fold_scores"]
+    return scores.query("model == 'svm'")["score"].mean()
+
+
+def print_scores(cohort, frame):
+    shuffled = replace(cohort, targets=np.random.default_rng(0).permutation(cohort.targets))
+    for name, songs in (("true labels", cohort), ("shuffled labels", shuffled)):
+        for protocol in ("published", "nested"):
+            print(f"{name}, {protocol}: F1 {ours(songs, frame, Evaluation(), protocol):.3f}")
 
 
 def peer(cohort, frame, evaluation):
@@ -72,10 +85,13 @@ def peer(cohort, frame, evaluation):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--scores", action="store_true", help="score both protocols instead")
     cohort, frame = top_100_table()
+    if parser.parse_args().scores:
+        print_scores(cohort, frame)
+        return
     # No feature is dropped, so that both search on the same 100.
-    evaluation = Evaluation(top_x=[100], correlation=1, repeats=parser.parse_args().repeats)
+    evaluation = Evaluation(top_x=[100], correlation=1)
     ours(cohort, frame, evaluation.model_copy(update={"trials": 1}))
     seconds = []
     for name, method in (("merflow", ours), ("Optuna and SVC", peer)):

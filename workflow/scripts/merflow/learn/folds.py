@@ -47,7 +47,7 @@ def strata(kind: str, truth: Array) -> Rows:
 
 
 def resample(rows: Rows, kind: str, truth: Array, evaluation: Evaluation) -> Rows:
-    """Training rows with each stratum raised to the largest (up) or cut to the median one (down)."""
+    """The rows with each stratum raised to the largest (up) or cut to the median one (down)."""
     if evaluation.sampling == "none":
         return rows
     random = np.random.default_rng(evaluation.seed)
