@@ -8,7 +8,7 @@ import soxr
 import torch
 from numpy.typing import NDArray
 
-from merflow.audio.devices import autocast, shrink_to_fit
+from merflow.audio.devices import shrink_to_fit
 from merflow.audio.signal import RATE, Signal
 from merflow.features.encoders import Encoder, load
 from merflow.features.statistics import Features
@@ -23,10 +23,10 @@ def extract(signal: Signal, *, weights: str, device: str, layers: Sequence[int] 
     encoder = load(weights, device, tuple(layers))
     windows = _windows(soxr.resample(signal, RATE, encoder.rate), encoder)
     batch = 1 if device == "cpu" else min(len(windows), _WINDOWS_A_BATCH_ON_GPU)
-    moments = shrink_to_fit(lambda size: _moments(encoder, windows, size, device), batch)
+    means, sds = shrink_to_fit(lambda size: _moments(encoder, windows, size), batch)
     return {
         f"embedding.layer_{layer}.{statistic}_{unit}": value
-        for layer, (mean, sd) in zip(encoder.layers, moments, strict=True)
+        for layer, mean, sd in zip(encoder.layers, means, sds, strict=True)
         for statistic, values in (("mean", mean), ("sd", sd))
         for unit, value in enumerate(values)
     }
@@ -39,21 +39,16 @@ def _windows(sound: NDArray[np.float32], encoder: Encoder) -> NDArray[np.float32
 
 
 def _moments(
-    encoder: Encoder, windows: NDArray[np.float32], batch: int, device: str
-) -> list[tuple[list[float], list[float]]]:
-    """Only running sums are kept, so that memory does not grow with the song."""
-    means: list[torch.Tensor] = [0.0] * len(encoder.layers)
-    squares: list[torch.Tensor] = [0.0] * len(encoder.layers)
+    encoder: Encoder, windows: NDArray[np.float32], batch: int
+) -> tuple[list[list[float]], list[list[float]]]:
+    """Each layer's means and standard deviations. Only running sums are held meanwhile."""
+    sums = [torch.zeros(())] * len(encoder.layers)
     with torch.inference_mode():
         for start in range(0, len(windows), batch):
             some = list(windows[start : start + batch])
-            with autocast(device):
-                layers = encoder.frames(some)
-            for index, frames in enumerate(layers):
-                share = len(some) / len(windows)
-                means[index] += share * frames.double().mean(dim=0)
-                squares[index] += share * frames.double().square().mean(dim=0)
-        return [
-            (mean.tolist(), (square - mean.square()).clamp(min=0).sqrt().tolist())
-            for mean, square in zip(means, squares, strict=True)
-        ]
+            for index, frames in enumerate(encoder.frames(some)):
+                exact = frames.double()
+                moments = torch.stack([exact.mean(dim=0), exact.square().mean(dim=0)])
+                sums[index] = sums[index] + moments.cpu() * len(some) / len(windows)
+    means = [mean.tolist() for mean, _ in sums]
+    return means, [(square - mean**2).clamp(min=0).sqrt().tolist() for mean, square in sums]

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from huggingface_hub import list_repo_files, snapshot_download
 from numpy.typing import NDArray
 
+from merflow.audio.devices import autocast
 from merflow.errors import InputError
+from merflow.hub import local_folder
 
 # A checkpoint's `model_type`: its family, and the class that holds its encoder. MERT is a HuBERT
 # by another name, so loading it as one runs none of the code that is published with it.
@@ -61,7 +63,8 @@ class Encoder:
         """For each layer, frames × width, of windows of one length. Padding is left out."""
         inputs = self.preprocessor(list(windows), sampling_rate=self.rate, return_tensors="pt")
         inputs = inputs.to(self.network.device)
-        states = self.network(**inputs, output_hidden_states=True).hidden_states
+        with _half_precision(self.network.device):
+            states = self.network(**inputs, output_hidden_states=True).hidden_states
         heard = len(windows[0]) / self.window
         return [self._flatten(states[layer], heard).float() for layer in self.layers]
 
@@ -77,10 +80,18 @@ class Encoder:
         return state.flatten(0, -2)
 
 
+def _half_precision(device: torch.device) -> AbstractContextManager[object]:
+    """Averaged over a song's frames, the rounding is a small part of how songs differ."""
+    if device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
+        context: AbstractContextManager[object] = torch.autocast("cpu", torch.bfloat16)
+        return context
+    return autocast(device.type)
+
+
 def fetch(model: str) -> str:
     """The local folder of a model, downloaded if need be, and seen to load."""
     try:
-        folder = model if Path(model).exists() else _download(model)
+        folder = local_folder(model)
         load(folder, "cpu", ())
     except (OSError, ValueError, RuntimeError) as error:
         cause = str(error).strip().partition("\n")[0]
@@ -91,22 +102,6 @@ def fetch(model: str) -> str:
     finally:
         load.cache_clear()
     return folder
-
-
-def _download(repository: str) -> str:
-    """Takes the cached version if there is one, and one format of its weights."""
-    cached = Path(
-        snapshot_download(repository, allow_patterns="config.json", local_files_only=True)
-    )
-    whole = (cached / "model.safetensors", cached / "pytorch_model.bin")
-    if any(file.exists() for file in whole) and (cached / "preprocessor_config.json").exists():
-        return str(cached)
-    files = list_repo_files(repository, revision=cached.name)
-    safe = any(name.endswith(".safetensors") for name in files)
-    weights = ["model.safetensors", "model-*.safetensors"] if safe else ["pytorch_model*.bin"]
-    return str(
-        snapshot_download(repository, revision=cached.name, allow_patterns=["*.json", *weights])
-    )
 
 
 @lru_cache(maxsize=1)
@@ -130,9 +125,9 @@ def load(folder: str, device: str, layers: tuple[int, ...]) -> Encoder:
     layers = layers or _inner_layers(depth)
     if max(layers) > depth:
         raise InputError(f"`embedding.layers` has {max(layers)}, but {folder} has 0 to {depth}.")
-    if family == "whisper":
-        # One layer more than is read is kept, because the last one's output is normalised.
-        del network.layers[max(layers) + 1 :]
+    if family == "whisper":  # Later layers cost most of the time, and nothing reads them.
+        del network.layers[max(1, *layers) :]
+        network.layer_norm = torch.nn.Identity()
     waveform = transformers.Wav2Vec2FeatureExtractor
     reader = waveform if family == "waveform" else transformers.AutoFeatureExtractor
     preprocessor = reader.from_pretrained(folder)
@@ -142,5 +137,5 @@ def load(folder: str, device: str, layers: tuple[int, ...]) -> Encoder:
 
 
 def _inner_layers(depth: int) -> tuple[int, ...]:
-    """The last layers of a model specialise in its own task, such as spelling out speech."""
-    return tuple(sorted({max(1, round(depth * sixths / 6)) for sixths in range(1, 5)}))
+    """Layers 3 to 5 of 12. Later ones specialise in the model's own task, such as spelling."""
+    return tuple(sorted({math.ceil(depth * twelfths / 12) for twelfths in (3, 4, 5)}))

@@ -93,7 +93,8 @@ class Stages:
             weights = self.pretrained.get("mt3", "merflow.audio.mt3:fetch", otherwise)
             return Stage(
                 name, "merflow.audio.mt3:transcribe", {"no_vocals": inputs["no_vocals"]}, "notes",
-                weights=weights, interpreter=environment_job(self.pretrained.config.mt3), seconds=60,
+                weights=weights, interpreter=environment_job(self.pretrained.config.mt3),
+                seconds=60,
             )  # fmt: skip
         return Stage(name, "merflow.audio.contours:transcribe", inputs, "notes", seconds=0.5)
 
