@@ -14,3 +14,11 @@ def data():
     if "MERFLOW_DATA" not in os.environ:
         pytest.skip("MERFLOW_DATA is not set")
     return Path(os.environ["MERFLOW_DATA"]).resolve()
+
+
+@pytest.fixture
+def project(tmp_path):
+    """An empty working folder."""
+    from workflows import Project
+
+    return Project(tmp_path)
