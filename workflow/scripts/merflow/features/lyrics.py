@@ -1,0 +1,24 @@
+"""Learned features of lyrics: a pretrained text encoder's embedding of the whole text."""
+
+import torch
+
+from merflow.features.lyrics_encoder import load
+from merflow.features.statistics import Features
+from merflow.lyrics.checkpoints import fetch_checked
+
+
+def fetch(model: str) -> str:
+    """The local folder of a text encoder, downloaded if need be, and seen to load."""
+    return fetch_checked(model, load, "lyrics.model")
+
+
+def extract(text: str, *, weights: str, device: str) -> Features:
+    """`embedding.unit_<n>`: the mean over the text's chunks. All are None without lyrics."""
+    encoder = load(weights, device)
+    names = [f"embedding.unit_{unit}" for unit in range(encoder.width)]
+    chunks = encoder.chunks(text)
+    if not chunks:
+        return dict.fromkeys(names)
+    with torch.inference_mode():
+        mean = torch.stack([encoder.embed(chunk) for chunk in chunks]).mean(dim=0)
+    return dict(zip(names, mean.tolist(), strict=True))

@@ -1,0 +1,97 @@
+"""A pretrained text encoder, read and pooled as its publisher describes."""
+
+import json
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+
+from merflow.lyrics.checkpoints import load_network, load_tokenizer
+
+# Attention is quadratic, and encoders with longer windows were mostly trained on short texts.
+_LONGEST_WINDOW = 512
+# RoBERTa and MPNet number their positions from 2.
+_UNUSED_POSITIONS = 2
+# Each maps tokens × width to one vector. The names are those of sentence-transformers.
+_POOLINGS = {
+    "mean": lambda states: states.mean(dim=0),
+    "cls": lambda states: states[0],
+    "max": lambda states: states.amax(dim=0),
+    "lasttoken": lambda states: states[-1],
+}
+
+
+@dataclass(frozen=True)
+class TextEncoder:
+    network: Any
+    tokenizer: Any
+    window: int
+    """The most tokens that it reads at once, special ones included."""
+    pooling: str
+    normalises: bool
+
+    @property
+    def width(self) -> int:
+        return int(self.network.config.hidden_size)
+
+    def chunks(self, text: str) -> list[list[int]]:
+        """All tokens of a text, in equal parts that fit the window, each between special tokens."""
+        encoded = self.tokenizer(text, return_special_tokens_mask=True, verbose=False)
+        tokens, special = encoded["input_ids"], encoded["special_tokens_mask"]
+        if all(special):
+            return []
+        start, end = special.index(0), len(special) - special[::-1].index(0)
+        before, words, after = tokens[:start], tokens[start:end], tokens[end:]
+        count = math.ceil(len(words) / (self.window - len(before) - len(after)))
+        edges = [len(words) * index // count for index in range(count + 1)]
+        return [before + words[a:b] + after for a, b in pairwise(edges)]
+
+    def embed(self, chunk: list[int]) -> torch.Tensor:
+        tokens = torch.tensor([chunk], device=self.network.device)
+        vector = _POOLINGS[self.pooling](self.network(input_ids=tokens).last_hidden_state[0])
+        return torch.nn.functional.normalize(vector, dim=0) if self.normalises else vector
+
+
+@lru_cache(maxsize=1)
+def load(folder: str, device: str) -> TextEncoder:
+    """Raises ValueError or OSError for a folder that holds no text encoder."""
+    network = load_network(transformers.AutoModel, folder, device)
+    if network.config.is_encoder_decoder or network.main_input_name != "input_ids":
+        raise ValueError(f"'{network.config.model_type}' is not a BERT-style text encoder")
+    tokenizer = load_tokenizer(folder)
+    positions = getattr(network.config, "max_position_embeddings", _LONGEST_WINDOW)
+    window = min(
+        _described(folder, "sentence_bert_config.json").get("max_seq_length") or _LONGEST_WINDOW,
+        tokenizer.model_max_length,
+        positions - _UNUSED_POSITIONS,
+        _LONGEST_WINDOW,
+    )
+    steps = {
+        step["type"].rpartition(".")[2]: step["path"] for step in _described(folder, "modules.json")
+    }
+    pooling = _pooling(folder, steps["Pooling"]) if "Pooling" in steps else "mean"
+    return TextEncoder(network, tokenizer, window, pooling, "Normalize" in steps)
+
+
+def _pooling(folder: str, step: str) -> str:
+    described = json.loads(Path(folder, step, "config.json").read_bytes())
+    modes = [
+        key.removeprefix("pooling_mode_").removesuffix("_tokens").removesuffix("_token")
+        for key, value in described.items()
+        if key.startswith("pooling_mode_") and value
+    ]
+    mode = str(described.get("pooling_mode") or " and ".join(modes))
+    if mode not in _POOLINGS:
+        raise ValueError(f"it pools by {mode}, and merflow only by {', '.join(_POOLINGS)}")
+    return mode
+
+
+def _described(folder: str, name: str) -> Any:
+    """One of the files that sentence-transformers adds to a model, or nothing."""
+    file = Path(folder, name)
+    return json.loads(file.read_bytes()) if file.exists() else {}

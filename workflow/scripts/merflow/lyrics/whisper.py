@@ -1,0 +1,125 @@
+"""Whisper on one window of sound: greedy decoding, with the signs of whether to believe it."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from numpy.typing import NDArray
+
+from merflow.lyrics.checkpoints import load_network, load_tokenizer
+
+# Fast rap has about 6 words, or 8 tokens, a second.
+_MOST_TOKENS_A_SECOND = 8
+# A chorus may repeat a phrase this often. Beyond it, Whisper is taken to be stuck.
+_MOST_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Heard:
+    text: str
+    no_speech: float
+    """Whisper's probability that the window holds no words."""
+    confidence: float
+    """The mean log probability of the tokens, without those that repeat a phrase."""
+    language: float
+    """Whisper's probability of the language that it chose."""
+
+
+@dataclass(frozen=True)
+class Whisper:
+    network: Any
+    preprocessor: Any
+    tokenizer: Any
+
+    @property
+    def rate(self) -> int:
+        return int(self.preprocessor.sampling_rate)
+
+    @property
+    def window(self) -> int:
+        """The most samples that it hears at once."""
+        return int(self.preprocessor.n_samples)
+
+    @torch.inference_mode()
+    def hear(self, sound: NDArray[np.float32]) -> Heard:
+        """The words in at most `window` samples at `rate`, in the language that they seem to be."""
+        rules, device = self.network.generation_config, self.network.device
+        bands = self.preprocessor(sound, sampling_rate=self.rate, return_tensors="pt")
+        decoder = _Decoder(self.network, bands.input_features.to(device))
+        opening = decoder.step([rules.decoder_start_token_id]).softmax(dim=0)
+        prompt, language = [rules.no_timestamps_token_id], 1.0
+        if getattr(rules, "is_multilingual", False):
+            chosen = max(rules.lang_to_id.values(), key=opening.tolist().__getitem__)
+            language = float(opening[chosen] / opening[list(rules.lang_to_id.values())].sum())
+            prompt = [chosen, rules.task_to_id["transcribe"], *prompt]
+        most = min(
+            round(_MOST_TOKENS_A_SECOND * len(sound) / self.rate),
+            self.network.config.max_target_positions // 2,
+        )
+        tokens, confidence = _decode(decoder, prompt, max(most, 1))
+        text = self.tokenizer.decode(tokens, skip_special_tokens=True)
+        # In every Whisper vocabulary, <|nospeech|> comes just before <|notimestamps|>.
+        return Heard(text, float(opening[rules.no_timestamps_token_id - 1]), confidence, language)
+
+
+class _Decoder:
+    """Scores the next token of one window, remembering the tokens so far."""
+
+    def __init__(self, network: Any, bands: torch.Tensor) -> None:
+        self.network = network
+        self._encoded = network.model.encoder(bands)
+        self._past = None
+
+    def step(self, tokens: list[int]) -> torch.Tensor:
+        output = self.network(
+            encoder_outputs=self._encoded,
+            decoder_input_ids=torch.tensor([tokens], device=self.network.device),
+            past_key_values=self._past,
+            use_cache=True,
+        )
+        self._past = output.past_key_values
+        return output.logits[0, -1].cpu()
+
+
+def _decode(decoder: _Decoder, prompt: list[int], most: int) -> tuple[list[int], float]:
+    """The likeliest token at each step, until the end or a loop, and their mean log probability."""
+    rules = decoder.network.generation_config
+    end = decoder.network.config.eos_token_id
+    tokens: list[int] = []
+    chances: list[float] = []
+    while len(tokens) < most:
+        scores = decoder.step(tokens[-1:] or prompt)
+        scores[rules.suppress_tokens or []] = scores[end + 1 :] = -torch.inf
+        chance, token = scores.log_softmax(dim=0).max(dim=0)
+        chances.append(float(chance))
+        if token == end:
+            break
+        tokens.append(int(token))
+        if repeated := looping(tokens):
+            del tokens[-repeated:], chances[-repeated:]
+            break
+    return tokens, float(np.mean(chances))
+
+
+def looping(tokens: list[int]) -> int:
+    """The number of final tokens that only repeat a phrase, if they do so too often, else 0."""
+    for length in range(1, len(tokens) // (_MOST_REPEATS + 1) + 1):
+        if tokens[-length * (_MOST_REPEATS + 1) :] == tokens[-length:] * (_MOST_REPEATS + 1):
+            return length * _MOST_REPEATS
+    return 0
+
+
+@lru_cache(maxsize=1)
+def load(folder: str, device: str) -> Whisper:
+    """Raises ValueError or OSError for a folder that holds no whole Whisper model."""
+    config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    if config.model_type != "whisper":
+        raise ValueError(f"'{config.model_type}' is not Whisper")
+    network = load_network(transformers.WhisperForConditionalGeneration, folder, device)
+    if not hasattr(network.generation_config, "no_timestamps_token_id"):
+        raise ValueError("its generation_config.json is missing or incomplete")
+    preprocessor = transformers.WhisperFeatureExtractor.from_pretrained(folder)
+    return Whisper(network, preprocessor, load_tokenizer(folder))
