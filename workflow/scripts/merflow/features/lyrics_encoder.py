@@ -53,7 +53,8 @@ class TextEncoder:
 
     def embed(self, chunk: list[int]) -> torch.Tensor:
         tokens = torch.tensor([chunk], device=self.network.device)
-        vector = _POOLINGS[self.pooling](self.network(input_ids=tokens).last_hidden_state[0])
+        states = self.network(input_ids=tokens).last_hidden_state[0]
+        vector = _POOLINGS[self.pooling](states.float())
         return torch.nn.functional.normalize(vector, dim=0) if self.normalises else vector
 
 

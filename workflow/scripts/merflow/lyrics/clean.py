@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterator
 
 # Tags are known by name, because lyrics also hold "<3" and "<<quotes>>".
 _BREAK = re.compile(r"<\s*/?\s*(?:br|p|div|li|hr|h[1-6])(?:\s[^<>]*|/)?>", re.IGNORECASE)
@@ -34,28 +35,30 @@ def clean(text: str) -> str:
 
     A text with no letter or digit left, or that only says "Instrumental", gives "".
     """
-    # Twice, because scraped pages are often escaped once more on their way into a table.
-    text = html.unescape(html.unescape(text)).translate(_CHARACTERS)
-    text = _INLINE.sub("", _BREAK.sub("\n", unicodedata.normalize("NFC", text)))
-    lines = map(_words, _in_sung_order(_WORD_TIME.sub("", text).splitlines()))
+    timed = [(time, words) for times, words in _timed_lines(text) for time in times]
+    lines = (_words(line) for _, line in sorted(timed, key=lambda entry: entry[0]))
     return "\n".join(line for line in lines if any(map(str.isalnum, line)))
 
 
-def _in_sung_order(lines: list[str]) -> list[str]:
+def sung_length(text: str) -> int:
+    """At most how many characters `clean` keeps, line breaks aside, without writing them out."""
+    return sum(len(times) * len(words) for times, words in _timed_lines(text))
+
+
+def _timed_lines(text: str) -> Iterator[tuple[list[float], str]]:
     """LRC may write a repeated line once, behind all of its times. Untimed lines stay in place."""
-    timed, latest = [], 0.0
-    for line in lines:
+    # Twice, because scraped pages are often escaped once more on their way into a table.
+    text = html.unescape(html.unescape(text)).translate(_CHARACTERS)
+    text = _INLINE.sub("", _BREAK.sub("\n", unicodedata.normalize("NFC", text)))
+    latest = 0.0
+    for line in _WORD_TIME.sub("", text).splitlines():
         times = [
             60 * int(minutes) + float(f"{seconds}.{fraction}")
             for minutes, seconds, fraction in _LINE_TIME.findall(line)
-        ]
-        words = _LINE_TIME.sub("", line)
-        if times and not line.rstrip().endswith(words.strip()):
-            # Times between the words: the line breaks were lost, or each word has its own.
-            times = times[:1]
-        timed += [(time, words) for time in times or [latest]]
-        latest = times[0] if times else latest
-    return [words for _, words in sorted(timed, key=lambda entry: entry[0])]
+        ] or [latest]
+        latest, words = times[0], _LINE_TIME.sub("", line)
+        # Times between the words are no repeats: line breaks were lost, or each word has a time.
+        yield times if line.rstrip().endswith(words.strip()) else [latest], words
 
 
 def _words(line: str) -> str:

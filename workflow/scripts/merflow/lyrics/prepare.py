@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from merflow.errors import UnusableError
-from merflow.lyrics.clean import clean
+from merflow.lyrics.clean import clean, sung_length
 from merflow.lyrics.onion import preprocess
 
 # About 18,000 words. The wordiest songs have a fifth of that.
@@ -20,13 +20,11 @@ def prepare(lyrics: Path | str, *, preprocessing: str) -> str:
     `preprocessing` is "plain" or "onion". Raises UnusableError for what is not a song's text.
     """
     text = _read(lyrics) if isinstance(lyrics, Path) else lyrics
-    if len(text) > MOST_CHARACTERS:
+    if len(text) > MOST_CHARACTERS or sung_length(text) > MOST_CHARACTERS:
         raise UnusableError(_TOO_LONG)
     if _CONTROL.search(text):
         raise UnusableError("its lyrics are binary data, not UTF-8 text")
     text = clean(text)
-    if len(text) > MOST_CHARACTERS:  # LRC's repeated lines, written out
-        raise UnusableError(_TOO_LONG)
     return preprocess(text) if preprocessing == "onion" else text
 
 

@@ -48,7 +48,7 @@ class Whisper:
         """The words in at most `window` samples at `rate`, in the language that they seem to be."""
         rules, device = self.network.generation_config, self.network.device
         bands = self.preprocessor(sound, sampling_rate=self.rate, return_tensors="pt")
-        decoder = _Decoder(self.network, bands.input_features.to(device))
+        decoder = _Decoder(self.network, bands.input_features.to(device, self.network.dtype))
         opening = decoder.step([rules.decoder_start_token_id]).softmax(dim=0)
         prompt, language = [rules.no_timestamps_token_id], 1.0
         if getattr(rules, "is_multilingual", False):
@@ -70,18 +70,16 @@ class _Decoder:
 
     def __init__(self, network: Any, bands: torch.Tensor) -> None:
         self.network = network
-        self._encoded = network.model.encoder(bands)
-        self._past = None
+        self._encoded = network.model.encoder(bands).last_hidden_state
+        self._cache = transformers.EncoderDecoderCache(
+            transformers.DynamicCache(), transformers.DynamicCache()
+        )
 
     def step(self, tokens: list[int]) -> torch.Tensor:
-        output = self.network(
-            encoder_outputs=self._encoded,
-            decoder_input_ids=torch.tensor([tokens], device=self.network.device),
-            past_key_values=self._past,
-            use_cache=True,
-        )
-        self._past = output.past_key_values
-        return output.logits[0, -1].cpu()
+        given = torch.tensor([tokens], device=self.network.device)
+        # By position, because the cache's keyword differs between versions of transformers.
+        output = self.network.model.decoder(given, None, self._encoded, self._cache, use_cache=True)
+        return self.network.proj_out(output.last_hidden_state[0, -1]).float().cpu()
 
 
 def _decode(decoder: _Decoder, prompt: list[int], most: int) -> tuple[list[int], float]:
