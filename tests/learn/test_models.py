@@ -19,7 +19,7 @@ from merflow.learn.models import LEARNERS
 from merflow.learn.predictors import Expansion, Kernel, Products
 from merflow.learn.ridge import fit_ridge
 from merflow.learn.scaling import Scaler
-from merflow.learn.settings import MODELS
+from merflow.learn.settings import LEARNER_OF, MODELS
 from merflow.learn.study import Cohort
 from merflow.learn.svm import fit_svm
 
@@ -95,11 +95,11 @@ def test_stored_trees_equal_scikit_learns():
 
 
 def test_every_model_name_has_a_learner():
-    assert set(LEARNERS) == set(MODELS)
+    assert {*LEARNERS, *LEARNER_OF} == set(MODELS)
 
 
 @pytest.mark.parametrize("kind", ["single", "multi", "continuous"])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", LEARNERS)
 def test_a_restored_model_predicts_new_songs(model, kind, tmp_path):
     (cohort, hidden), (new, new_hidden) = make_cohort(kind), make_cohort(kind, seed=7)
     fitted = fit_final(cohort, {"v": table(hidden, noise=8)}, model=model, evaluation=QUICK)

@@ -10,7 +10,8 @@ from cohorts import QUICK, make_cohort, run, score, study, table
 from merflow.errors import InputError
 from merflow.learn.contributions import contributions
 from merflow.learn.folds import inner_folds, outer_folds
-from merflow.learn.settings import MODELS, Evaluation
+from merflow.learn.models import LEARNERS
+from merflow.learn.settings import Evaluation
 from merflow.learn.study import Cohort, check_cohort
 
 KINDS = ["single", "multi", "continuous"]
@@ -95,7 +96,7 @@ def test_published_reports_its_best_x_and_stops_where_features_run_out():
 
 
 @pytest.mark.parametrize("protocol", ["nested", "published"])
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", LEARNERS)
 def test_odd_columns_are_handled(model, protocol):
     cohort, hidden = make_cohort(songs=40)
     frame = table(hidden > 0, np.ones(40), np.full(40, np.nan), np.arange(40) == 3)

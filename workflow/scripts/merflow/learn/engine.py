@@ -13,12 +13,14 @@ from merflow.learn.models import Trainer
 from merflow.learn.predictions import to_table
 from merflow.learn.settings import TOP_X_MODELS, TOP_X_PER_UNIT, Evaluation, units
 from merflow.learn.study import Array, Cohort, Views
-from merflow.learn.training import Chosen
+from merflow.learn.training import Chosen, Epoch
 
 COLUMNS = {
     "settings": ["repeat", "fold", "parameter", "value"],
     "top_x": ["top_x", "score"],
     "ranking": ["rank", "feature", "weight"],
+    "curves": ["repeat", "fold", *Epoch._fields],
+    "topics": ["topic", "words", "class", "share"],
 }
 
 
@@ -32,10 +34,10 @@ def run_unit(
     evaluation: Evaluation,
     dense: Collection[str] = (),
 ) -> dict[str, pd.DataFrame]:
-    """The tables `predictions`, `settings`, `top_x` and `ranking`, for `summarise`.
+    """The table `predictions` and those in `COLUMNS`, for `summarise`.
 
     `unit` is one of `units(protocol, model, evaluation)`. `dense` names the views that are
-    embeddings. Any table may be empty.
+    embeddings or text. Any table may be empty.
     """
     position = units(protocol, model, evaluation).index(unit)
     repeats = outer_folds(cohort, protocol, evaluation)
@@ -60,6 +62,7 @@ def run_unit(
             log.fold(
                 position, index, Fold(train, test), tuned.fitted.decide(predicted), tuned.chosen
             )
+            log.curves([(position, index)], tuned.curves)
             log.rows["top_x"] += [
                 (_nominal(size, evaluation), score) for size, score in tuned.top_x.items()
             ]
@@ -67,6 +70,9 @@ def run_unit(
         if protocol != "published":
             whole = trainer(everyone, inner_folds(cohort, everyone, evaluation))
         log.ranking(whole)
+        if model == "lda":
+            # Each fold finds other topics, so those that are shown come from all songs.
+            log.rows["topics"] += whole.fit(evaluation.top_x).topics
     return log.tables()
 
 
@@ -86,6 +92,14 @@ class _Log:
         self.rows["settings"] += [
             (repeat, index, name, f"{value:.6g}" if isinstance(value, float) else str(value))
             for name, value in chosen.items()
+        ]
+
+    def curves(self, places: list[tuple[int, int]], curves: list[list[Epoch]]) -> None:
+        """`places` has the repeat and the fold of each curve. Only networks have curves."""
+        self.rows["curves"] += [
+            (*place, *epoch)
+            for place, curve in zip(places, curves, strict=False)
+            for epoch in curve
         ]
 
     def ranking(self, trainer: Trainer) -> None:
@@ -139,8 +153,10 @@ def _run_published(
             for fold, predicted in zip(folds, decided, strict=True)
         ]
         log.rows["top_x"] += [(size, score) for score in scores if size]
-        results.append((np.mean(scores), decided, tuned.chosen))
+        results.append((np.mean(scores), decided, tuned))
     if results:
-        _, decided, chosen = max(results, key=lambda result: result[0])
-        for number, (fold, predicted) in enumerate(zip(folds, decided, strict=True)):
-            log.fold(*divmod(number, evaluation.folds), fold, predicted, chosen)
+        _, decided, tuned = max(results, key=lambda result: result[0])
+        places = [divmod(number, evaluation.folds) for number in range(len(folds))]
+        for place, fold, predicted in zip(places, folds, decided, strict=True):
+            log.fold(*place, fold, predicted, tuned.chosen)
+        log.curves(places, tuned.curves)

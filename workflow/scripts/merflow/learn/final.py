@@ -16,7 +16,7 @@ def fit_final(
 ) -> Fitted:
     """Does to all songs what the nested protocol does to a training fold.
 
-    `dense` names the views that are embeddings.
+    `dense` names the views that are embeddings or text.
     """
     rows = np.arange(len(cohort.songs))
     folds = inner_folds(cohort, rows, evaluation)

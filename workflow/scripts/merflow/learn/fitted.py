@@ -1,6 +1,8 @@
 """A whole fitted model, and its state as JSON and arrays. Restoring one runs no stored code."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields, is_dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +23,15 @@ def has_view(frame: "DataFrame") -> Array:
     return np.asarray(frame.notna().to_numpy().any(axis=1))
 
 
+def joined(views: Views, view: str, borrowed: Collection[str]) -> "DataFrame":
+    """One view, and beside it the columns of the borrowed ones as `view/column`."""
+    frame = views[view]
+    for name in borrowed:
+        other = views[name].add_prefix(f"{name}/").reset_index(drop=True)
+        frame = frame.reset_index(drop=True).join(other)
+    return frame
+
+
 @dataclass(frozen=True)
 class Member:
     """One view's part in a model."""
@@ -30,6 +41,17 @@ class Member:
     centre: Array
     """The mean held-out scores. Subtracting them makes 0 fair for a song without the view."""
     weight: float
+    borrowed: list[str] = field(default_factory=list)
+    """Other views that the predictor takes as a second input."""
+
+    @property
+    def columns(self) -> dict[str, list[str]]:
+        needed: dict[str, list[str]] = {self.view: []}
+        for column in self.predictor.columns:
+            view = next((name for name in self.borrowed if column.startswith(f"{name}/")), None)
+            own = column.removeprefix(f"{view}/") if view else column
+            needed.setdefault(view or self.view, []).append(own)
+        return needed
 
 
 @dataclass(frozen=True)
@@ -47,14 +69,15 @@ class Fitted:
     @property
     def columns(self) -> dict[str, list[str]]:
         """The features needed from each view."""
-        return {member.view: member.predictor.columns for member in self.members}
+        return {view: names for member in self.members for view, names in member.columns.items()}
 
     def predict(self, views: Views) -> Array:
         """Calibrated probabilities, or values: songs × classes."""
         songs = len(next(iter(views.values())))
         scores = np.zeros((len(self.members), songs, len(self.classes)))
         for index, member in enumerate(self.members):
-            frame = views[member.view][member.predictor.columns]
+            borrowed = [view for view in member.columns if view != member.view]
+            frame = joined(views, member.view, borrowed)[member.predictor.columns]
             present = has_view(frame) | (len(self.members) == 1)
             scores[index, present] = member.predictor.scores(frame[present]) - member.centre
         return self.blend(scores)
@@ -79,6 +102,19 @@ STORED: dict[str, type] = {
     stored.__name__: stored
     for stored in (Fitted, Member, Scaler, KernelMachine, Expansion, Kernel, Linear, Trees)
 }
+# The same for text models, each with its module of `learn.text`, which is imported on demand.
+STORED_TEXT = {
+    "WeightedTerms": "tfidf",
+    "TopicModel": "lda",
+    "WordModel": "word_model",
+    "AudioInput": "audio_input",
+    "FineTuned": "finetuned",
+    "Adapted": "lora",
+    "Windows": "pretrained",
+    "Weights": "fitting",
+    "Prompted": "prompted",
+    "Task": "prompts",
+}
 
 
 def restore(description: dict[str, Any], arrays: dict[str, Array]) -> Fitted:
@@ -98,7 +134,7 @@ def _store(value: Any, arrays: dict[str, Array]) -> Any:
         arrays[name] = value
         return {"array": name}
     if is_dataclass(value):
-        parts = {part.name: _store(getattr(value, part.name), arrays) for part in fields(value)}
+        parts = {name: _store(getattr(value, name), arrays) for name in _stored_fields(value)}
         return {"type": type(value).__name__, "fields": parts}
     return [_store(item, arrays) for item in value] if isinstance(value, list) else value
 
@@ -110,5 +146,16 @@ def _load(value: Any, arrays: dict[str, Array]) -> Any:
         return value
     if "array" in value:
         return arrays[value["array"]]
-    parts = value["fields"]
-    return STORED[value["type"]](**{name: _load(parts[name], arrays) for name in parts})
+    kind = _stored_type(value["type"])
+    return kind(**{name: _load(value["fields"][name], arrays) for name in _stored_fields(kind)})
+
+
+def _stored_type(name: str) -> Any:
+    if name in STORED:
+        return STORED[name]
+    return getattr(import_module(f"merflow.learn.text.{STORED_TEXT[name]}"), name)
+
+
+def _stored_fields(kind: Any) -> list[str]:
+    """A field marked `stored: False` is neither written to a model nor read from one."""
+    return [part.name for part in fields(kind) if part.metadata.get("stored", True)]

@@ -2,19 +2,25 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+from typing import TypeAlias
 
 import numpy as np
 
-from merflow.learn.fitted import Fitted, Member, has_view
+from merflow.errors import InputError
+from merflow.learn.fitted import Fitted, Member, has_view, joined
 from merflow.learn.folds import Fold, resample
 from merflow.learn.fusion import fit_blend
 from merflow.learn.logistic import search_logistic
 from merflow.learn.metrics import best_threshold
 from merflow.learn.ridge import search_ridge
 from merflow.learn.search import search_svm
-from merflow.learn.settings import Evaluation
+from merflow.learn.settings import LEARNER_OF, LYRICS, ONE_FOLD_MODELS, TEXT, Evaluation
 from merflow.learn.study import Array, Cohort, Rows, Views
-from merflow.learn.training import Chosen, Outcome, Training
+from merflow.learn.training import Chosen, Epoch, Outcome, TopicShare, Training
+
+# A learner tunes itself on one view's folds, given the values of X that it may try.
+Learner: TypeAlias = Callable[[Training, tuple[int, ...]], Outcome]
 
 
 def _search_boosting(training: Training, top_x: tuple[int, ...]) -> Outcome:
@@ -24,8 +30,7 @@ def _search_boosting(training: Training, top_x: tuple[int, ...]) -> Outcome:
     return search_boosting(training, top_x)
 
 
-# A learner tunes itself on one view's folds, given the values of X that it may try.
-LEARNERS: dict[str, Callable[[Training, tuple[int, ...]], Outcome]] = {
+LEARNERS: dict[str, Learner] = {
     "svm": search_svm,
     "logistic": search_logistic,
     "boosting": _search_boosting,
@@ -41,6 +46,9 @@ class Tuned:
     chosen: Chosen
     top_x: dict[int, float]
     """Of the ranked view with the most weight."""
+    curves: list[list[Epoch]]
+    """For each fold, if the model holds a network."""
+    topics: list[TopicShare]
 
 
 class Trainer:
@@ -58,7 +66,15 @@ class Trainer:
         dense: Collection[str],
         optimistic: bool = False,
     ) -> None:
-        self._cohort, self._learner = cohort, LEARNERS[model]
+        self._cohort, self._model = cohort, model
+        if model in LEARNER_OF and TEXT not in views.get(LYRICS, ()):
+            raise InputError(f"The model `{model}` reads lyrics. Give it a feature set with them.")
+        self._borrowed = [name for name in views if name != LYRICS and model == "branches"]
+        if self._borrowed:
+            views = {LYRICS: joined(views, LYRICS, self._borrowed)}
+        if model in ONE_FOLD_MODELS and not optimistic:
+            sung = has_view(views[LYRICS])
+            folds = [max(folds, key=lambda fold: all(sung[part].any() for part in fold))]
         truth = cohort.truth[rows]
         self._origin, self._unit = np.zeros(truth.shape[1]), np.ones(truth.shape[1])
         if cohort.kind == "continuous":
@@ -92,6 +108,9 @@ class Trainer:
                 sampled,
                 optimistic,
                 evaluation,
+                cohort.classes,
+                self._origin,
+                self._unit,
             )
             if training.varies:
                 self.trainings[name] = training
@@ -108,7 +127,7 @@ class Trainer:
             scores[index, self._places[name]] = held_out - centres[-1]
         weights, bias = fit_blend(kind, scores, truth)
         members = [
-            Member(name, outcomes[name].predictor, centre, float(weight))
+            Member(name, outcomes[name].predictor, centre, float(weight), self._borrowed)
             for name, centre, weight in zip(outcomes, centres, weights, strict=True)
         ]
         classes = list(self._cohort.classes)
@@ -121,15 +140,23 @@ class Trainer:
             chosen["threshold"] = fitted.threshold
         ranked = [name for name in outcomes if not self.trainings[name].dense]
         curve = outcomes[max(ranked, key=shares.__getitem__)].top_x if ranked else {}
-        return Tuned(fitted, np.split(blended, self._ends[:-1]), chosen, curve)
+        curves = [epochs for outcome in outcomes.values() for epochs in outcome.curves]
+        topics = [share for outcome in outcomes.values() for share in outcome.topics]
+        return Tuned(fitted, np.split(blended, self._ends[:-1]), chosen, curve, curves, topics)
 
     def _outcome(self, name: str, top_x: tuple[int, ...]) -> Outcome:
         """A dense view has no X, so it is fitted once however many are tried."""
         training = self.trainings[name]
         key = (name, () if training.dense else top_x)
         if key not in self._outcomes:
-            self._outcomes[key] = self._learner(training, top_x)
+            self._outcomes[key] = self._learner(name)(training, top_x)
         return self._outcomes[key]
+
+    def _learner(self, view: str) -> Learner:
+        """Beside a text model, views of numbers get kernel ridge regression."""
+        if self._model in LEARNERS:
+            return LEARNERS[self._model]
+        return resolve_name(LEARNER_OF[self._model]) if view == LYRICS else LEARNERS["kernel"]
 
     def _narrow(self, present: Array) -> tuple[list[Fold], Rows]:
         """The folds among the songs present, and where their test songs lie among all folds'."""

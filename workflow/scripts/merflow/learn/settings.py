@@ -1,24 +1,111 @@
 """The `evaluation` section of the config, and the units of work that it implies."""
 
-from typing import Annotated, Literal, get_args
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import Field, PositiveInt, field_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
 
 from merflow.settings import Settings
 
 # The most honest first.
 Protocol = Literal["nested", "split", "published"]
-Model = Literal["svm", "logistic", "boosting", "kernel"]
+TextModel = Literal[
+    "tfidf", "lda", "cnn", "bilstm", "crnn", "branches", "finetuned", "lora", "endpoint"
+]
+Model = Literal["svm", "logistic", "boosting", "kernel", TextModel]
 Ranker = Literal["relieff", "surf", "surfstar", "multisurf", "multisurfstar"]
 
 PROTOCOLS: tuple[str, ...] = get_args(Protocol)
 MODELS: tuple[str, ...] = get_args(Model)
+TEXT_MODELS: tuple[str, ...] = get_args(TextModel)
+WORD_NETWORKS = ("cnn", "bilstm", "crnn", "branches")
+GPU_MODELS = (*WORD_NETWORKS, "finetuned", "lora")
+# These cost too much to be tuned on more than one of the inner folds.
+ONE_FOLD_MODELS = (*GPU_MODELS, "endpoint")
+# Named, not imported, so that a search's fingerprint and start-up cover its own model alone.
+LEARNER_OF = {
+    "tfidf": "merflow.learn.text.tfidf:search_tfidf",
+    "lda": "merflow.learn.text.lda:search_lda",
+    **{name: f"merflow.learn.text.word_search:search_{name}" for name in WORD_NETWORKS},
+    "finetuned": "merflow.learn.text.finetuned:search_finetuned",
+    "lora": "merflow.learn.text.lora:search_lora",
+    "endpoint": "merflow.learn.text.prompted:search_endpoint",
+}
+# The view that a text model reads, and its one column.
+LYRICS, TEXT = "lyrics", "text"
 # The models for which the number of features, X, is searched.
 TOP_X_MODELS = ("svm", "logistic")
 # Redinho, 5.2.5.
 THESIS_TOP_X = (5, *range(10, 101, 10), 150, *range(200, 901, 100))
 # A unit repeats the reduction, so it takes several values of X to make that worth while.
 TOP_X_PER_UNIT = 5
+
+
+_NETWORK_KEYS = ("vocabulary", "glove", "epochs", "patience", "trials")
+_KEYS_OF = {
+    "tfidf": ("vocabulary",),
+    "lda": ("vocabulary", "topics"),
+    **dict.fromkeys(WORD_NETWORKS, _NETWORK_KEYS),
+    "branches": (*_NETWORK_KEYS, "branches_pooling", "branches_audio"),
+    "finetuned": ("finetuned_model", "tuning_epochs", "tuning_trials", "patience"),
+    "lora": ("lora_model", "lora_rank", "tuning_epochs", "tuning_trials", "patience"),
+    "endpoint": ("endpoint_url", "endpoint_model", "endpoint_examples", "endpoint_tokens"),
+}
+
+
+class Text(Settings):
+    """The models that read lyrics themselves."""
+
+    vocabulary: PositiveInt = 30_000
+    """The most words (for `tfidf`, words and pairs) that a model learns."""
+    topics: Annotated[int, Field(ge=2)] = 8
+    """Topics of `lda`."""
+    glove: Path | None = None
+    """Word vectors in GloVe's text format, for `cnn`, `bilstm`, `crnn` and `branches`. Without
+    them, the vectors are learned."""
+    epochs: PositiveInt = 20
+    """The most epochs of those four networks."""
+    patience: PositiveInt = 3
+    """A network stops after this many epochs without a lower loss on its held-out songs."""
+    trials: PositiveInt = 10
+    """Trials of the search for each of those four networks."""
+    branches_pooling: Literal["before", "after", "both"] = "before"
+    """Whether `branches` pools before or after its LSTMs. With `both`, the search decides."""
+    branches_audio: Literal["clusters", "features"] = "clusters"
+    """What `branches` gets of the other views: each song's cluster, or the features themselves."""
+    finetuned_model: str = "FacebookAI/roberta-base"
+    """The BERT-style encoder that `finetuned` starts from: a name on Hugging Face, or a folder."""
+    lora_model: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
+    """The causal language model that `lora` adapts: a name on Hugging Face, or a folder."""
+    lora_rank: PositiveInt = 8
+    """The rank of its adapters."""
+    tuning_epochs: PositiveInt = 6
+    """The most epochs of `finetuned` and `lora`."""
+    tuning_trials: PositiveInt = 1
+    """Learning rates that `finetuned` and `lora` try."""
+    endpoint_url: str | None = None
+    """The base URL of an OpenAI-compatible API, up to and including `/v1`. `endpoint` sends lyrics
+    there, and nowhere without it."""
+    endpoint_model: str | None = None
+    """The name of the model at that URL."""
+    endpoint_key_variable: str | None = None
+    """The name of the environment variable that holds the key, if the server wants one."""
+    endpoint_examples: NonNegativeInt = 4
+    """Training songs shown in each prompt. 0 suits a model tuned on the exported file."""
+    endpoint_tokens: PositiveInt = 100
+    """The most tokens of an answer."""
+    endpoint_input_price: NonNegativeFloat | None = None
+    """The price of a million tokens sent. Required, and 0 for a free server."""
+    endpoint_output_price: NonNegativeFloat | None = None
+    """The price of a million tokens received. Required too."""
+    endpoint_cap: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 1.0
+    """The most that all jobs and runs which share the cache may spend, in the prices' currency."""
+    endpoint_cache: str = "endpoint-cache"
+    """The folder of answers and of the account of spending."""
+
+    def deciding(self, model: str) -> dict[str, Any]:
+        """The settings that can change a model's results. A numeric model has none."""
+        return {key: getattr(self, key) for key in _KEYS_OF.get(model, ())}
 
 
 class Evaluation(Settings):
@@ -48,6 +135,8 @@ class Evaluation(Settings):
     sampling: Literal["none", "up", "down"] = "none"
     """Balances each training fold by repeating songs of rare classes (`up`) or leaving out songs
     of common ones (`down`). Test songs are never sampled."""
+    text: Text = Text()
+    """The models that read lyrics themselves."""
 
     @field_validator("protocols", "top_x")
     @classmethod

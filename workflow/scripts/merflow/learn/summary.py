@@ -37,9 +37,14 @@ COLUMNS = {
     "settings": [*EXPERIMENT, "repeat", "fold", "parameter", "value"],
     "ranking": ["feature_set", "rank", "feature", "weight"],
     "top_x": [*EXPERIMENT, "top_x", "mean", "sd"],
+    "curves": [
+        *EXPERIMENT, "repeat", "fold", "epoch",
+        "training_loss", "validation_loss", "validation_score",
+    ],
+    "topics": ["feature_set", "topic", "words", "class", "share"],
     "misjudged": ["feature_set", "model", "song", "true", "predicted", "share_wrong"],
     "predictions": [*EXPERIMENT, "repeat", "fold", "song", "true", "predicted"],
-}
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -74,8 +79,9 @@ def summarise(
             labels = dict(zip(EXPERIMENT, experiment, strict=True))
             table = _joined(counted, "predictions")
             predictions.append(table.assign(**labels)[[*EXPERIMENT, *table]])
-            settings = _joined(counted, "settings")
-            rows["settings"] += [(*experiment, *row) for row in settings.itertuples(index=False)]
+            for name in ("settings", "curves"):
+                found = _joined(counted, name)
+                rows[name] += [(*experiment, *row) for row in found.itertuples(index=False)]
             rows["top_x"] += [(*experiment, *row) for row in _top_x(outcomes[experiment])]
         guesses = [guess(cohort.kind, cohort.truth[a], len(b)) for a, b in folds.values()]
         results[CHANCE, CHANCE, protocol] = _score(cohort, folds, guesses)
@@ -88,9 +94,10 @@ def summarise(
             if cohort.kind == "single" and experiment[:2] != (CHANCE, CHANCE):
                 rows["confusion"] += [(*experiment, *row) for row in _confusion(cohort, result)]
         rows["significance"] += _significance(cohort, results, protocol, evaluation)
-    for feature_set, parts in {key[0]: parts for key, parts in outcomes.items()}.items():
-        ranking = _joined(parts, "ranking")
-        rows["ranking"] += [(feature_set, *row) for row in ranking.itertuples(index=False)]
+    for name in ("ranking", "topics"):
+        each = [(key[0], _joined(parts, name)) for key, parts in outcomes.items()]
+        for feature_set, found in {key: found for key, found in each if len(found)}.items():
+            rows[name] += [(feature_set, *row) for row in found.itertuples(index=False)]
 
     tables = {name: pd.DataFrame(rows[name], columns=names) for name, names in COLUMNS.items()}
     if predictions:

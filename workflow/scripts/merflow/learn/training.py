@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from pandas import DataFrame
@@ -13,7 +13,7 @@ from merflow.learn.metrics import attainable
 from merflow.learn.predictors import Predictor
 from merflow.learn.reduction import Ranking, Reduction
 from merflow.learn.scaling import Scaler
-from merflow.learn.settings import Evaluation
+from merflow.learn.settings import TEXT, Evaluation
 from merflow.learn.study import Array, Rows
 
 Chosen: TypeAlias = dict[str, str | float]
@@ -36,6 +36,10 @@ class Training:
     optimistic: bool
     """Whether to follow the thesis: one ranking for all folds, and the single best trial."""
     evaluation: Evaluation
+    classes: tuple[str, ...]
+    origin: Array
+    unit: Array
+    """`truth * unit + origin` is on the scale of the labels."""
 
     @cached_property
     def scaler(self) -> Scaler:
@@ -43,8 +47,11 @@ class Training:
 
     @property
     def varies(self) -> bool:
-        """Whether the view holds text, or any number that differs between songs."""
-        return bool(self.scaler.columns) or any(is_string_dtype(t) for t in set(self.frame.dtypes))
+        """Whether the view holds any number or text that differs between songs."""
+        if self.scaler.columns:
+            return True
+        text = self.frame.get(TEXT)
+        return text is not None and is_string_dtype(text.dtype) and text.nunique() > 1
 
     @cached_property
     def values(self) -> Array:
@@ -88,6 +95,24 @@ class Training:
         return np.vstack([self.truth[fold.test] for fold in self.folds])
 
 
+class Epoch(NamedTuple):
+    """A point of a training curve. Losses are means over songs."""
+
+    epoch: int
+    training_loss: float
+    validation_loss: float
+    validation_score: float
+    """The headline metric, for multi-label data at its best threshold."""
+
+
+class TopicShare(NamedTuple):
+    topic: int
+    words: str
+    of_class: str
+    share: float
+    """The topic's mean share of the words of that class's songs."""
+
+
 @dataclass(frozen=True)
 class Outcome:
     predictor: Predictor
@@ -96,3 +121,6 @@ class Outcome:
     chosen: Chosen
     top_x: dict[int, float] = field(default_factory=dict)
     """The best score over the folds for each X that was tried."""
+    curves: list[list[Epoch]] = field(default_factory=list)
+    """For each fold, how a network trained under the chosen settings."""
+    topics: list[TopicShare] = field(default_factory=list)

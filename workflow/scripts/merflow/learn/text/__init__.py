@@ -1,0 +1,1 @@
+"""Models that read lyrics themselves, from counts of words to language models."""
