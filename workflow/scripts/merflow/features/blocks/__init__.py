@@ -1,0 +1,1 @@
+"""The block-level patterns of Seyerlehner, Schedl, Pohle and Knees (2010)."""

@@ -1,0 +1,1 @@
+"""The emobase set of Eyben, Wöllmer and Schuller: 26 contours and their deltas, summarised."""
