@@ -49,9 +49,11 @@ class Dataset(Source):
     """How notes are found. Default: `supplied` if the dataset has `midi`, else `contours`."""
     feature_sets: list[Name] = []
     """The sets to compare. They are tested against `baseline`, or else the first. Default:
-    `baseline` and `all` for audio, `midi` for MIDI alone, and `table` for a ready table."""
+    `baseline` and `all` for audio, `midi` for MIDI alone, `lyrics`, and `table` for a ready
+    table."""
     models: list[Model] = []
-    """The models to try on every set. Default: `kernel` for embeddings and fusion, else `svm`."""
+    """The models to try on every set. Those of text apply to sets with lyrics. Default: `kernel` for
+    embeddings, lyrics and fusion, else `svm`."""
     save: list[str] = []
     """Further models to keep beside the best, as `set` or `set/model`."""
     clusters: Clusters | None = None
@@ -99,10 +101,11 @@ class Demucs(Settings):
 class Mt3(Settings):
     """The `mt3` transcriber."""
 
-    model: str = "kunato/mt3-pytorch"
-    """A name on Hugging Face, or a checkpoint file."""
+    model: str = "gudgud1014/MR-MT3"
+    """A repository on Hugging Face or a folder that holds `mt3.pth`, or that file."""
     python: Path | None = None
-    """The Python of an environment made from `envs/mt3.yaml`. Default: Snakemake makes one."""
+    """The Python of an environment made from `envs/mt3.yaml`. Without it, run with `--sdm conda`,
+    and Snakemake makes one."""
 
 
 class Embedding(Settings):

@@ -53,6 +53,8 @@ def extract(
         for part in parts:
             assert part.stage
             for stage in part.stage.lineage():
+                if stage.interpreter:
+                    raise InputError("MT3 has an environment of its own: use `merflow run`.")
                 if not (result := place.result(stage)).exists():
                     result.parent.mkdir(exist_ok=True)
                     if stage.weights:

@@ -1,7 +1,7 @@
 """From the name of a feature set to the stages whose columns it holds."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,7 +9,8 @@ from pathlib import Path
 from merflow.config import Config, Dataset
 from merflow.errors import InputError
 from merflow.jobs.stage import Stage
-from merflow.jobs.stages import STEM_EXTRACTORS, STEMS, Pretrained, Stages
+from merflow.jobs.stages import STEM_EXTRACTORS, STEMS, SUITES, Pretrained, Stages
+from merflow.learn.settings import LYRICS, TEXT_MODELS
 
 BUILT_IN = {
     "baseline": ["mix.standard", "mix.melodic", "vocals.melodic", "vocals.voice"],
@@ -20,11 +21,11 @@ BUILT_IN = {
     "baseline_no_drums": ["baseline", "no_drums.standard"],
     "all": ["baseline_midi_percussion", "baseline_drums", "baseline_no_drums"],
     "embedding": ["mix.embedding"],
-    "fusion": ["all", "embedding", "table"],
+    "fusion": ["all", "embedding", "lyrics", "table"],
 }
 EXTRACTORS = (
     *(f"{stem}.{kind}" for stem in STEMS for kind in STEM_EXTRACTORS),
-    "percussion", "midi.instruments", "midi.score", "table",
+    "percussion", "midi.instruments", "midi.score", *SUITES, "lyrics", "table",
 )  # fmt: skip
 # These hold whatever of their content the dataset's files allow.
 _AS_AVAILABLE = ("all", "fusion")
@@ -44,14 +45,24 @@ class Part:
     stage: Stage | None
     """None for the user's ready table."""
     patterns: tuple[tuple[str, ...], ...] = ()
+    fallback: Stage | None = None
+    """For songs that lack the files of `stage`: their lyrics are transcribed."""
 
     @property
     def dense(self) -> bool:
-        return self.view.endswith("embedding")
+        return self.view.endswith("embedding") or self.view == LYRICS
+
+    @property
+    def stages(self) -> list[Stage]:
+        return [stage for stage in (self.stage, self.fallback) if stage]
+
+    def stage_for(self, keys: Mapping[str, str]) -> Stage | None:
+        """What gives these columns for a song with such files, if anything does."""
+        return next((stage for stage in self.stages if stage.key(keys)), None)
 
     @property
     def identity(self) -> tuple[object, ...]:
-        return self.prefix, self.view, self.stage and self.stage.fingerprint, self.patterns
+        return self.prefix, self.view, tuple(s.fingerprint for s in self.stages), self.patterns
 
 
 class FeatureSets:
@@ -75,21 +86,38 @@ class FeatureSets:
             usual = ["baseline", "all", *self._own]
         else:
             usual = ["midi"] if "midi" in self._media else []
+        usual += ["lyrics"] if self._lyrics(self.stages) else []
         return usual + (["table"] if "features" in self._media else [])
 
-    def parts(self, name: str) -> list[Part]:
-        parts = list({part.identity: part for part in self._parts(name, self.stages, ())}.values())
+    def parts(self, name: str, model: str | None = None) -> list[Part]:
+        """A model of text gets the lyrics themselves, and any other their encoding."""
+        found = self._parts(name, self.stages, ())
+        if model not in TEXT_MODELS:
+            found = map(self._encoded, found)
+        parts = list({part.identity: part for part in found}.values())
         if not parts:
             raise InputError(f"The dataset has no files from which to make the set '{name}'.")
         return parts
 
     def models(self, name: str) -> list[str]:
         own = self._config.feature_sets.get(name)
-        if chosen := (own and own.models) or self._dataset.models:
-            return list(dict.fromkeys(chosen))
-        parts = self.parts(name)
-        several = len({part.view for part in parts}) > 1
-        return ["kernel" if several or parts[0].dense else "svm"]
+        parts = list(self._parts(name, self.stages, ()))
+        views = {part.view for part in parts}
+        chosen = (own and own.models) or self._dataset.models
+        if fitting := [model for model in chosen if LYRICS in views or model not in TEXT_MODELS]:
+            return list(dict.fromkeys(fitting))
+        return ["kernel" if len(views) > 1 or any(part.dense for part in parts) else "svm"]
+
+    def _lyrics(self, stages: Stages) -> list[Stage]:
+        sung = self._config.lyrics.transcribe and "audio" in self._media
+        written = [stages.lyrics(sung=False)] if "lyrics" in self._media else []
+        return written + ([stages.lyrics(sung=True)] if sung else [])
+
+    def _encoded(self, part: Part) -> Part:
+        if part.view != LYRICS:
+            return part
+        stage, fallback = [*map(self.stages.encoded, part.stages), None][:2]
+        return Part("lyrics", part.prefix, "lyrics.embedding", stage, part.patterns, fallback)
 
     def _parts(self, name: str, stages: Stages, within: tuple[str, ...]) -> Iterator[Part]:
         if name in within:
@@ -123,6 +151,8 @@ class FeatureSets:
         """A kind of file that an extractor reads and the dataset does not have."""
         if name == "table":
             return None if "features" in self._media else "features"
+        if name == "lyrics":
+            return None if self._lyrics(stages) else "lyrics"
         # Asked first, so that no weights are looked up for audio that is not there.
         if "audio" not in self._media and name in EXTRACTORS and not name.startswith("midi."):
             return "audio"
@@ -136,6 +166,9 @@ class FeatureSets:
     def _part(self, name: str, stages: Stages) -> Part:
         if name == "table":
             return Part(name, "table.", "table", None)
+        if name == "lyrics":
+            first, fallback = [*self._lyrics(stages), None][:2]
+            return Part("lyrics.text", "lyrics.", LYRICS, first, fallback=fallback)
         stage = self._stage(name, stages)
         head, dot, kind = name.partition(".")
         used = {word for earlier in stage.lineage() for word in earlier.name.split(".")[1:]}

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from merflow.errors import InputError
@@ -45,6 +46,8 @@ def read_views(inputs: Inputs, selections: tuple[Selection, ...]) -> Views:
 
 def _read_block(file: pq.ParquetFile, names: list[str], rows: list[int]) -> pd.DataFrame:
     table = file.read(names, use_threads=False)
+    if not pa.types.is_floating(table.schema.types[0]):
+        return pd.DataFrame({"text": table[0].take(rows).to_pylist()}, dtype="str")
     block = np.empty((len(names), len(rows)))
     for into, name in zip(block, names, strict=True):
         into[:] = table[name].to_numpy()[rows]

@@ -12,8 +12,17 @@ import pyarrow.parquet as pq
 from merflow.audio import flac
 from merflow.datasets.feature_tables import read_features
 from merflow.datasets.settings import Source
-from merflow.jobs.formats import array, features
+from merflow.errors import InputError
+from merflow.jobs.formats import array, features, text
 from merflow.jobs.song import skip_reason
+from merflow.jobs.stage import SUFFIXES
+
+_SHARD = pa.schema({
+    "stage": pa.string(),
+    "key": pa.string(),
+    "values": pa.large_list(pa.float64()),
+    "text": pa.large_string(),
+})  # fmt: skip
 
 
 def survey(target: Path, folder: Path, keys: dict[str, list[str]]) -> None:
@@ -31,65 +40,72 @@ def survey(target: Path, folder: Path, keys: dict[str, list[str]]) -> None:
 
 
 def merge_shard(target: Path, folder: Path, keys: dict[str, list[str]]) -> None:
-    """A row for each stage and key, with the values in the order of that stage's names."""
+    """A row for each stage and key: its values in the order of that stage's names, or its text."""
     names: dict[str, list[str]] = {}
-    stages, kept, values = [], [], []
+    rows = []
     for stage, own in keys.items():
         order: dict[str, None] = {}
         for key in own:
-            if not skip_reason(path := folder / key / stage):
+            if skip_reason(path := folder / key / stage):
+                continue
+            if stage.endswith(SUFFIXES["text"]):
+                rows.append((stage, key, None, text.read(path) or None))
+            else:
                 row = features.read(path)
                 # A user's extractor may give each song other names: later rows are then longer.
                 order.update(dict.fromkeys(row))
-                stages.append(stage)
-                kept.append(key)
-                values.append(np.array([row.get(name) for name in order], np.float64))
+                rows.append((stage, key, np.array([row.get(n) for n in order], np.float64), None))
         names[stage] = list(order)
-    schema = pa.schema(
-        {"stage": pa.string(), "key": pa.string(), "values": pa.large_list(pa.float64())},
-        metadata={"names": json.dumps(names)},
-    )
-    pq.write_table(pa.table([stages, kept, values], schema=schema), target, use_dictionary=False)
+    columns = [[row[place] for row in rows] for place in range(len(_SHARD))]
+    table = pa.table(columns, schema=_SHARD.with_metadata({"names": json.dumps(names)}))
+    pq.write_table(table, target, use_dictionary=False)
 
 
 def merge_features(
     target: Path,
     songs: list[str],
     shards: list[Path],
-    parts: dict[str, tuple[str, str, list[str | None]]],
+    parts: dict[str, tuple[str, list[tuple[str, str]]]],
     tables: list[tuple[Source, list[str]]],
 ) -> None:
     """Write a row a song and a column a feature, with nulls where a song has no result.
 
-    `parts` gives each part's prefix, stage and songs' keys. `tables` are the ready tables of
-    successive runs of the songs. The file's metadata lists the columns of each part.
+    `parts` gives each part's prefix, and each song's stage and key. `tables` are the ready tables
+    of successive runs of the songs. The file's metadata lists the columns of each part.
     """
     blocks = {
-        name: _gather(shards, stage, keys).add_prefix(prefix)
-        for name, (prefix, stage, keys) in parts.items()
+        name: _gather(shards, results).add_prefix(prefix)
+        for name, (prefix, results) in parts.items()
     }
     if tables:
         ready = [read_features(source, ids) for source, ids in tables]
         blocks["table"] = pd.concat(ready, ignore_index=True).add_prefix("table.")
     arrays = {"song": pa.array(songs)}
     for block in blocks.values():
-        for name, column in zip(block.columns, block.to_numpy(np.float64).T, strict=True):
+        for name, column in zip(block.columns, block.to_numpy().T, strict=True):
             if name in arrays:
-                raise ValueError(f"two extractors give a feature named {name}")
-            arrays[name] = pa.array(column, from_pandas=True)
+                raise InputError(f"Two extractors give a feature named {name}. Rename one.")
+            kind = pa.large_string() if column.dtype == object else pa.float64()
+            arrays[name] = pa.array(column, kind, from_pandas=True)
     listing = json.dumps({name: list(block.columns) for name, block in blocks.items()})
     table = pa.table(arrays, metadata={"parts": listing})
     pq.write_table(table, target, use_dictionary=False, write_statistics=False)
 
 
-def _gather(shards: Sequence[Path], stage: str, keys: Sequence[str | None]) -> pd.DataFrame:
-    frames = []
-    for shard in shards:
-        table = pq.read_table(shard, filters=[("stage", "==", stage)])
-        names = json.loads(table.schema.metadata[b"names"]).get(stage, [])
-        matrix = np.full((len(table), len(names)), np.nan)
-        for row, values in zip(matrix, table["values"].to_numpy(), strict=True):
-            row[: len(values)] = values
-        frames.append(pd.DataFrame(matrix, index=table["key"].to_pylist(), columns=names))
-    merged = pd.concat(frames)
-    return merged[~merged.index.duplicated()].reindex(keys)
+def _gather(shards: Sequence[Path], results: Sequence[tuple[str, str]]) -> pd.DataFrame:
+    stages = sorted({stage for stage, _ in results if stage})
+    frames = [_read_stage(shard, stage) for stage in stages for shard in shards]
+    merged = pd.concat(frames or [pd.DataFrame()])
+    return merged[~merged.index.duplicated()].reindex([f"{key}/{stage}" for stage, key in results])
+
+
+def _read_stage(shard: Path, stage: str) -> pd.DataFrame:
+    table = pq.read_table(shard, filters=[("stage", "==", stage)])
+    index = [f"{key}/{stage}" for key in table["key"].to_pylist()]
+    if stage.endswith(SUFFIXES["text"]):
+        return pd.DataFrame({"text": table["text"].to_pylist()}, index=index, dtype=object)
+    names = json.loads(table.schema.metadata[b"names"]).get(stage, [])
+    matrix = np.full((len(table), len(names)), np.nan)
+    for row, values in zip(matrix, table["values"].to_numpy(), strict=True):
+        row[: len(values)] = values
+    return pd.DataFrame(matrix, index=index, columns=names)

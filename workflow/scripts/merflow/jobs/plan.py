@@ -9,7 +9,7 @@ from merflow.config import Config
 from merflow.datasets.keys import Hashes
 from merflow.datasets.songs import Song, SongTable
 from merflow.errors import InputError
-from merflow.jobs import label_jobs, model_jobs
+from merflow.jobs import environment, label_jobs, model_jobs
 from merflow.jobs.feature_sets import FeatureSets
 from merflow.jobs.job import SONGS, WORK, Job, walk
 from merflow.jobs.publications import comparison, study_publication
@@ -83,12 +83,12 @@ class Plan:
         """Every job that a run would do now."""
         return list(walk([job for job in self.targets if not job.done], pending=True))
 
-    def problems(self, pending: list[Job]) -> list[str]:
-        """Why weights that some of these jobs need cannot be had."""
+    def problems(self, pending: list[Job], *, conda: bool = True) -> list[str]:
+        """Why weights or an environment that some of these jobs need cannot be had."""
         wanted = {job.output for job in pending if job.rule == "weights"}
         return [
             w.problem for w in self.pretrained.used.values() if w.problem and w.record in wanted
-        ]
+        ] + environment.problems(self.config.mt3, pending, conda=conda)
 
     def job(self, output: Path) -> Job:
         """The job that writes a file."""

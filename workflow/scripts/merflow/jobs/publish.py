@@ -116,10 +116,13 @@ def _with_rows(rows: list[tuple[str, str]], frame: pd.DataFrame) -> pd.DataFrame
 
 
 def _copy_features(source: Path, target: Path, songs: list[str]) -> None:
-    if pq.read_metadata(source).num_rows == len(songs):
+    """Leaves out skipped songs, and the lyrics themselves, which are no feature."""
+    file = pq.ParquetFile(source)
+    names = [name for name in file.schema.names if name != "lyrics.text"]
+    if (file.metadata.num_rows, file.metadata.num_columns) == (len(songs), len(names)):
         shutil.copyfile(source, target)
     else:
-        table = pq.read_table(source)
+        table = file.read(names)
         kept = table.filter(pc.is_in(table["song"], pa.array(songs)))
         pq.write_table(kept, target, use_dictionary=False, write_statistics=False)
 

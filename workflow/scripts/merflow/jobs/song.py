@@ -22,6 +22,8 @@ class Place:
     folder: Path
     files: dict[str, Path]
     keys: dict[str, str]
+    lyrics: str = ""
+    """The text, where it comes from a table and so has no file."""
 
     def result(self, stage: Stage) -> Path:
         return Path(f"{self.folder}/{stage.key(self.keys)}/{stage.file_name}")
@@ -57,7 +59,7 @@ def _compute(stage: Stage, place: Place, known: dict[str, Any]) -> Any:
     arguments = dict(stage.settings)
     for name, given in stage.inputs.items():
         if isinstance(given, str):
-            arguments[name] = place.files[given]
+            arguments[name] = place.files.get(given, place.lyrics)
             continue
         if given.fingerprint not in known:
             known[given.fingerprint] = (
@@ -88,7 +90,7 @@ def _load(function: str) -> Callable[..., Any]:
 def _check_unchanged(stage: Stage, place: Place) -> None:
     """A file replaced since the run began must not be stored under the key of the old one."""
     for kind in stage.inputs.values():
-        if isinstance(kind, str):
+        if isinstance(kind, str) and kind in place.files:
             from merflow.datasets.keys import content_key
 
             if content_key(place.files[kind], kind) != place.keys[kind]:

@@ -11,7 +11,7 @@ from merflow.jobs.weights import weights_job
 
 
 def place_of(song: Song, folder: Path = SONGS) -> Place:
-    return Place(folder, song.files, song.keys)
+    return Place(folder, song.files, song.keys, song.lyrics)
 
 
 def song_job(stage: Stage, place: Place) -> Job:

@@ -14,6 +14,7 @@ SUFFIXES = {
     "pitch": ".npz",
     "array": ".npy",
     "notes": ".mid",
+    "text": ".txt",
     "features": ".json",
 }
 
@@ -31,7 +32,8 @@ class Stage:
     weights: Weights | None = None
     """With weights, the function also takes `weights` and `device`, and runs on a GPU."""
     interpreter: Job | None = None
-    """The job whose output names the Python to run it with, if it has its own environment."""
+    """The job whose output names the Python to run it with, if it has its own environment.
+    Its name says what that environment holds, up to the first dot."""
     screens: bool = False
     """Whether it is the first to read one of the user's files, and so may skip the song."""
     seconds: float = 0.0
@@ -60,7 +62,7 @@ class Stage:
             {name: getattr(given, "fingerprint", given) for name, given in self.inputs.items()},
             dict(self.settings),
             self.weights and self.weights.version,
-            *([self.interpreter.output.name] if self.interpreter else []),
+            *([self.interpreter.output.name.partition(".")[0]] if self.interpreter else []),
         )
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import ast
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
 
 from merflow.config import Config
@@ -13,6 +14,12 @@ from merflow.jobs.weights import Weights, identify
 
 STEMS = ("mix", "vocals", "no_vocals", "drums", "no_drums")
 STEM_EXTRACTORS = ("standard", "melodic", "voice", "embedding")
+# The second thesis's sets of audio features: each one's module, and its cost.
+SUITES = {
+    "blocks": ("blocks.extractor", 0.2),
+    "emobase": ("emobase.extractor", 0.1),
+    "essentia": ("essentia_set", 1.4),
+}
 
 MIX = Stage(
     "mix", "merflow.audio.decode:decode", {"path": "audio"}, "mix",
@@ -30,18 +37,19 @@ class Pretrained:
     def __init__(self, config: Config, hashes: Hashes, folder: Path) -> None:
         self.config = config
         self._folder = folder
-        self._hashes = hashes
+        self.hashes = hashes
         self.used: dict[str, Weights] = {}
 
-    def get(self, section: str, fetcher: str, otherwise: str) -> Weights:
-        if section not in self.used:
+    def get(self, key: str, fetcher: str, otherwise: str) -> Weights:
+        """`key` is the config's, such as `demucs.model`."""
+        if key not in self.used:
             ways_out = (
                 "Run once on a machine that reaches huggingface.co, or set "
-                f"`{section}.model` to a folder that holds the weights, or {otherwise}."
+                f"`{key}` to a folder that holds the weights, or {otherwise}."
             )
-            model = getattr(self.config, section).model
-            self.used[section] = identify(model, fetcher, self._hashes, self._folder, ways_out)
-        return self.used[section]
+            model = str(attrgetter(key)(self.config))
+            self.used[key] = identify(model, fetcher, self.hashes, self._folder, ways_out)
+        return self.used[key]
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ class Stages:
             inputs = {"mix": MIX, "pitch": self.pitch("mix")}
             return Stage(name, function, inputs, "stems", seconds=0.45, megabytes=1.4)
         otherwise = "give ready `stems`, or set `separator: spectral`, which needs no weights"
-        weights = self.pretrained.get("demucs", "merflow.audio.demucs:fetch", otherwise)
+        weights = self.pretrained.get("demucs.model", "merflow.audio.demucs:fetch", otherwise)
         function, inputs = "merflow.audio.demucs:separate", {"source": "audio", "mix": MIX}
         return Stage(name, function, inputs, "stems", weights=weights, seconds=27, megabytes=1.4)
 
@@ -90,7 +98,7 @@ class Stages:
         inputs = {stem: self.signal(stem) for stem in ("no_vocals", "drums")}
         if self.transcriber == "mt3":
             otherwise = "give ready `midi`, or set `transcriber: contours`, which needs no weights"
-            weights = self.pretrained.get("mt3", "merflow.audio.mt3:fetch", otherwise)
+            weights = self.pretrained.get("mt3.model", "merflow.audio.mt3:fetch", otherwise)
             return Stage(
                 name, "merflow.audio.mt3:transcribe", {"no_vocals": inputs["no_vocals"]}, "notes",
                 weights=weights, interpreter=environment_job(self.pretrained.config.mt3),
@@ -98,8 +106,36 @@ class Stages:
             )  # fmt: skip
         return Stage(name, "merflow.audio.contours:transcribe", inputs, "notes", seconds=0.5)
 
+    def lyrics(self, *, sung: bool) -> Stage:
+        """The text that models read: the user's lyrics, or those heard in the vocal stem."""
+        function = "merflow.lyrics.prepare:prepare"
+        settings = {"preprocessing": self.pretrained.config.lyrics.preprocessing}
+        if not sung:
+            return Stage("lyrics", function, {"lyrics": "lyrics"}, "text", settings, screens=True)
+        otherwise = "turn `lyrics.transcribe` off"
+        weights = self.pretrained.get(
+            "lyrics.whisper", "merflow.lyrics.transcribe:fetch", otherwise
+        )
+        heard = Stage(
+            f"heard.{self.separator}", "merflow.lyrics.transcribe:transcribe",
+            {"vocals": self.signal("vocals")}, "text", weights=weights, seconds=8,
+        )  # fmt: skip
+        return Stage(f"lyrics.{heard.name}", function, {"lyrics": heard}, "text", settings)
+
+    def encoded(self, lyrics: Stage) -> Stage:
+        otherwise = "choose the model `tfidf`, which needs no weights"
+        weights = self.pretrained.get("lyrics.model", "merflow.features.lyrics:fetch", otherwise)
+        return Stage(
+            f"encoding.{lyrics.name}", "merflow.features.lyrics:extract", {"text": lyrics},
+            weights=weights, seconds=0.3, megabytes=0.04,
+        )  # fmt: skip
+
     def extractor(self, name: str) -> Stage:
-        """The stage behind `<stem>.<extractor>`, or behind one of `OTHER_EXTRACTORS`."""
+        """The stage behind `<stem>.<extractor>`, `percussion`, `midi.*` or one of `SUITES`."""
+        if name in SUITES:
+            module, seconds = SUITES[name]
+            function = f"merflow.features.{module}:extract"
+            return Stage(name, function, {"signal": MIX}, seconds=seconds, megabytes=0.2)
         if name in ("midi.instruments", "midi.score"):
             notes = self.notes()
             module = "midi" if name == "midi.instruments" else "score"
@@ -111,7 +147,9 @@ class Stages:
         label = f"{kind}.{signal.name}"
         if kind == "embedding":
             otherwise = "leave out the sets `embedding` and `fusion`"
-            weights = self.pretrained.get(kind, "merflow.features.encoders:fetch", otherwise)
+            weights = self.pretrained.get(
+                "embedding.model", "merflow.features.encoders:fetch", otherwise
+            )
             settings = {"layers": self.pretrained.config.embedding.layers}
             return Stage(
                 label, "merflow.features.embedding:extract", {"signal": signal},
@@ -129,7 +167,7 @@ class Stages:
 
     def own_extractor(self, file: Path) -> Stage:
         """A user's extractor. The names of its parameters say what it reads."""
-        offered = [*STEMS, *(f"{stem}_pitch" for stem in STEMS), "notes"]
+        offered = [*STEMS, *(f"{stem}_pitch" for stem in STEMS), "notes", "lyrics"]
         inputs = {}
         for name in _parameters(file):
             if name not in offered:
@@ -138,7 +176,10 @@ class Stages:
                 )
             stem = name.removesuffix("_pitch")
             make = self.signal if name == stem else self.pitch
-            inputs[name] = self.notes() if name == "notes" else make(stem)
+            if name == "lyrics":
+                inputs[name] = self.lyrics(sung=False)
+            else:
+                inputs[name] = self.notes() if name == "notes" else make(stem)
         return Stage(f"own.{file.stem}", f"{file.resolve()}:extract", inputs, seconds=0.1)
 
 

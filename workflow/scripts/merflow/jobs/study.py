@@ -5,15 +5,17 @@ from functools import cached_property
 from typing import Any
 
 from merflow.config import Dataset
-from merflow.datasets.songs import SongTable
+from merflow.datasets.songs import Song, SongTable
 from merflow.errors import InputError
 from merflow.jobs.feature_sets import MUSIC, FeatureSets, Part
 from merflow.jobs.fingerprint import code_of, digest
 from merflow.jobs.job import Job, batch, work_path
+from merflow.jobs.requirements import requirements
 from merflow.jobs.selection import Inputs, Selection
 from merflow.jobs.shards import Shards
 from merflow.jobs.stages import MIX, SIGNATURE
 from merflow.jobs.targets import cohort_of
+from merflow.jobs.weights import weights_job
 from merflow.learn.settings import Evaluation, units
 from merflow.learn.study import check_cohort
 
@@ -33,13 +35,22 @@ class Study:
     """For successive runs of the songs, their dataset and their ids in it."""
 
     def __post_init__(self) -> None:
-        self.parts = {name: self.sets.parts(name) for name in self.sets.names()}
+        self.models = {name: self.sets.models(name) for name in self.sets.names()}
+        self.parts = {name: self.sets.parts(name, own[0]) for name, own in self.models.items()}
+        """Of each set, for its first model. `sets.parts` has them for any model."""
         if not self.parts:
-            raise InputError("It has no `audio`, `midi` or `features` to take features from.")
+            raise InputError(
+                "It has no `audio`, `midi`, `lyrics` or `features` to take features from."
+            )
         if self.labelled:
             check_cohort(cohort_of(self.table), self.evaluation)
-        self.extractors = {part.name: part for own in self.parts.values() for part in own}
-        extracting = [part.stage for part in self.extractors.values() if part.stage]
+        self.extractors = {
+            part.name: part
+            for name, models in self.models.items()
+            for model in models
+            for part in self.sets.parts(name, model)
+        }
+        extracting = [stage for part in self.extractors.values() for stage in part.stages]
         lineage = {s.file_name: s for stage in extracting for s in stage.lineage()}
         self.stages = list(lineage.values())
         self.screening = [stage for stage in self.stages if stage.screens]
@@ -49,8 +60,9 @@ class Study:
             shard = self.shards.of(song)
             for stage in self.screening:
                 shard.screening.add(stage, song)
-            for stage in extracting:
-                shard.extracting.add(stage, song)
+            for part in self.extractors.values():
+                if chosen := part.stage_for(song.keys):
+                    shard.extracting.add(chosen, song)
 
     @property
     def labelled(self) -> bool:
@@ -93,9 +105,9 @@ class Study:
     def features(self) -> Job:
         songs = self.table.songs
         parts = {
-            name: (part.prefix, stage.file_name, [stage.key(song.keys) for song in songs])
+            name: (part.prefix, [_result(part, song) for song in songs])
             for name, part in self.extractors.items()
-            if (stage := part.stage)
+            if part.stage
         }
         tables = [shard.table for shard in self.shards.holding(songs)] if parts else []
         ready = self.ready_tables if "table" in self.extractors else []
@@ -119,7 +131,9 @@ class Study:
         self, rule: str, label: str, function: str, parts: list[Part], **settings: str
     ) -> Job:
         """A job named by its own parts alone, so that an edit to another leaves it be."""
-        tuning = self.evaluation.model_dump(exclude={"protocols"})
+        tuning = self.evaluation.model_dump(exclude={"protocols", "text"})
+        own = requirements(settings.get("model"), self.sets.stages.pretrained)
+        weights = list(map(weights_job, own.weights.values()))
         merging = code_of(self.features.function).fingerprint
         identity = self.cohort.output.name, [part.identity for part in parts], settings, tuning
         selections = tuple(Selection(p.name, p.view, p.dense, p.patterns) for p in parts)
@@ -129,9 +143,11 @@ class Study:
             rule,
             label,
             function,
-            (identity, merging),
-            arguments=arguments | settings,
-            needs=lambda: [self.cohort, self.features],
+            (identity, merging, own.identity),
+            arguments=arguments | settings | ({"weights": own.weights} if weights else {}),
+            needs=lambda: [self.cohort, self.features, *weights],
+            code=own.code,
+            gpu=own.gpu,
             small=True,
             seconds=1 + _SEARCH_SECONDS * share**1.5 * self.evaluation.trials / 100,
         )
@@ -142,13 +158,13 @@ class Study:
         return {
             (name, model, protocol): [
                 self.learning_job(
-                    "search", f".{name}.{model}.{protocol}.{unit}", "search:search", parts,
-                    protocol=protocol, model=model, unit=unit,
+                    "search", f".{name}.{model}.{protocol}.{unit}", "search:search",
+                    self.sets.parts(name, model), protocol=protocol, model=model, unit=unit,
                 )
                 for unit in units(protocol, model, self.evaluation)
             ]
-            for name, parts in self.parts.items()
-            for model in self.sets.models(name)
+            for name, models in self.models.items()
+            for model in models
             for protocol in self.evaluation.protocols
             if self.labelled
         }  # fmt: skip
@@ -197,11 +213,18 @@ class Study:
         """The methods and weights behind the study's stages."""
         found: dict[str, set[str]] = {}
         roles = {"stems": "separator", "notes": "transcriber"}
+        owners = roles | {"heard": "lyrics transcriber", "encoding": "lyrics encoder"}
         for stage in self.stages:
             kind, _, method = stage.name.partition(".")
             if kind in roles:
                 found.setdefault(roles[kind], set()).add(method.partition(".")[0])
             if stage.weights:
                 weights = f"{stage.weights.model} ({stage.weights.version[:12]})"
-                found.setdefault(f"{roles.get(kind, kind)} weights", set()).add(weights)
+                found.setdefault(f"{owners.get(kind, kind)} weights", set()).add(weights)
         return {role: ", ".join(sorted(methods)) for role, methods in found.items()}
+
+
+def _result(part: Part, song: Song) -> tuple[str, str]:
+    """The stage's file name and the key under which a shard holds a song's columns, or blanks."""
+    stage = part.stage_for(song.keys)
+    return (stage.file_name, stage.key(song.keys) or "") if stage else ("", "")

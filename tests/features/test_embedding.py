@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+import soxr
+import torch
+import transformers
+
+from merflow.audio.signal import RATE
+from merflow.errors import InputError
+from merflow.features import embedding, encoders
+from tiny_encoders import FAMILIES, edit_config, write_tiny_encoder
+
+
+def tone(hz, seconds):
+    return np.sin(2 * np.pi * hz * np.arange(int(seconds * RATE)) / RATE, dtype=np.float32) / 2
+
+
+def embed(signal, weights, **options):
+    return embedding.extract(signal, weights=weights, device="cpu", **options)
+
+
+def means(features):
+    return np.array([value for name, value in features.items() if ".mean_" in name])
+
+
+@pytest.fixture(scope="module")
+def whisper(tmp_path_factory):
+    return write_tiny_encoder(tmp_path_factory.mktemp("whisper"))
+
+
+@pytest.mark.parametrize("family", FAMILIES)
+def test_each_family_gives_the_same_names_at_any_length_and_hears_the_end(family, tmp_path):
+    weights = encoders.fetch(write_tiny_encoder(tmp_path, family))
+    short, long = embed(tone(220, 1), weights), embed(tone(220, 13), weights)
+    assert list(short) == list(long)
+    assert np.isfinite([*short.values(), *long.values()]).all()
+    assert embed(tone(220, 13), weights) == long
+    assert embed(np.concatenate([tone(220, 11), tone(3000, 2)]), weights) != long
+
+
+def test_a_short_clip_is_pooled_without_its_padding_as_transformers_computes_it(whisper):
+    signal = tone(440, 2)
+    inputs = transformers.WhisperFeatureExtractor.from_pretrained(whisper)(
+        soxr.resample(signal, RATE, 16_000), sampling_rate=16_000, return_tensors="pt"
+    )
+    with torch.inference_mode():
+        whole = transformers.WhisperModel.from_pretrained(whisper).encoder
+        frames = whole(**inputs, output_hidden_states=True).hidden_states[2][0, :100]
+    expected = torch.cat([frames.mean(dim=0), frames.std(dim=0, correction=0)])
+    found = embed(signal, whisper, layers=[2])
+    assert list(found.values()) == pytest.approx(expected.tolist(), abs=0.01)
+
+
+def test_a_long_song_is_the_mean_of_its_windows(whisper):
+    halves = [tone(200, 4), tone(4000, 4)]
+    apart = [means(embed(half, whisper)) for half in halves]
+    together = means(embed(np.concatenate(halves), whisper))
+    assert np.abs(together - np.mean(apart, axis=0)).max() < np.abs(apart[0] - apart[1]).max() / 5
+
+
+def test_what_cannot_serve_is_refused_with_the_cause(whisper, tmp_path):
+    with pytest.raises(InputError, match="has 9, but"):
+        embed(tone(440, 1), whisper, layers=[9])
+    write_tiny_encoder(tmp_path, "wav2vec2")
+    edit_config(tmp_path, num_hidden_layers=5)
+    with pytest.raises(InputError, match="do not fit"):
+        encoders.fetch(str(tmp_path))
+    edit_config(tmp_path, model_type="bert")
+    with pytest.raises(InputError, match="'bert' model"):
+        encoders.fetch(str(tmp_path))
