@@ -1,1 +1,43 @@
-# The rules of clusters.
+target = merflow.work("clusters")
+
+
+rule clusters:
+    """Reduce the features, try each method's grid, and test the clusters against noise."""
+    input:
+        target.inputs,
+    output:
+        target.output,
+    log:
+        target.log,
+    run:
+        merflow.make(output, log, threads)
+
+
+target = merflow.work("placer")
+
+
+rule placer:
+    """Train the network that places new songs in the clusters."""
+    input:
+        target.inputs,
+    output:
+        target.output,
+    log:
+        target.log,
+    run:
+        merflow.make(output, log, threads)
+
+
+target = merflow.work("cluster_explanation")
+
+
+rule cluster_explanation:
+    """What sets each cluster apart, how well songs are placed, and how labels agree."""
+    input:
+        target.inputs,
+    output:
+        target.output,
+    log:
+        target.log,
+    run:
+        merflow.make(output, log, threads)
