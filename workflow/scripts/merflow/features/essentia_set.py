@@ -4,6 +4,7 @@ Each keeps Essentia's name, under its musical dimension: `lowlevel.barkbands.std
 `timbre.barkbands.sd.0` to `timbre.barkbands.sd.26`.
 """
 
+from collections.abc import Iterator
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -144,18 +145,24 @@ GLOSSARY = [
 def extract(signal: Signal) -> Features:
     """The 1,024 features of `GLOSSARY`. Silence and clips under 3 s have only nulls."""
     require_essentia()
-    found = _descriptors(signal) if len(signal) >= _LEAST_SECONDS * RATE else {}
+    found = _analyse(signal) if len(signal) >= _LEAST_SECONDS * RATE else {}
     for witness, absent in _ABSENT_IF_ZERO.items():
         if found.get(witness) == 0:
             found = {key: value for key, value in found.items() if not key.startswith(absent)}
     features: Features = {}
+    for theirs, ours, shape in descriptors():
+        dimension, _, name = ours.partition(".")
+        features |= named(dimension, {name: np.broadcast_to(found.get(theirs, np.nan), shape)})
+    return features
+
+
+def descriptors() -> Iterator[tuple[str, str, tuple[int, ...]]]:
+    """Each descriptor's name in Essentia, its name here, and its shape."""
     for namespace, dimension, endings, names in _GROUPS:
         for name in names.split():
+            shape = (_LENGTHS[name],) if name in _LENGTHS else ()
             for theirs, ours in endings.items():
-                value = found.get(f"{namespace}.{name}{theirs}", np.nan)
-                shaped = np.broadcast_to(value, _LENGTHS.get(name, ()))
-                features |= named(dimension, {name + ours: shaped})
-    return features
+                yield f"{namespace}.{name}{theirs}", f"{dimension}.{name}{ours}", shape
 
 
 def require_essentia() -> None:
@@ -167,7 +174,7 @@ def require_essentia() -> None:
         )
 
 
-def _descriptors(signal: Signal) -> dict[str, float | Array]:
+def _analyse(signal: Signal) -> dict[str, float | Array]:
     """What MusicExtractor finds, by its own names: nothing in what it takes for silence."""
     import essentia
 

@@ -1,6 +1,7 @@
 """The cent spectrum: levels in semitone bands, relative to the loudness of the passage."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -30,8 +31,7 @@ def cent_spectrum(signal: Signal) -> CentSpectrum:
     """Each band's level, less the mean level of all bands in the sounding frames nearby."""
     frames = cut(signal, FRAME, HOP)
     sounding = rms(frames) > SILENCE
-    edges = 440 * 2 ** ((np.arange(NOTES.start, NOTES.stop + 1) - 0.5 - 69) / 12)
-    bands = spectrogram(frames) @ band_means(edges * FRAME / RATE, FRAME // 2 + 1)
+    bands = spectrogram(frames) @ _semitones()
     levels = 20 * np.log10(np.maximum(bands, _FLOOR * max(bands.max(), SILENCE)))
     passage = _nearby(levels.mean(axis=1) * sounding) / np.maximum(_nearby(sounding), 1)
     return CentSpectrum(levels - passage[:, None].astype(np.float32), sounding)
@@ -45,6 +45,12 @@ def band_means(edges: Array, bins: int) -> Array:
     offset = np.clip(edges - np.arange(bins)[:, None], -1, 1)
     area = offset - offset * np.abs(offset) / 2
     return (np.diff(area, axis=1) / np.diff(edges)).astype(np.float32)
+
+
+@cache
+def _semitones() -> Array:
+    edges = 440 * 2 ** ((np.arange(NOTES.start, NOTES.stop + 1) - 0.5 - 69) / 12)
+    return band_means(edges * FRAME / RATE, FRAME // 2 + 1)
 
 
 def _nearby(values: Array) -> Array:

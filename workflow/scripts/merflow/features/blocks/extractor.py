@@ -1,8 +1,9 @@
 """The six block-level patterns (Quaranta 2025, 3.2.1.1), as named features."""
 
-import math
-from collections.abc import Iterable
-from itertools import combinations, product
+from functools import cache
+from itertools import combinations
+
+import numpy as np
 
 from merflow.audio.signal import Signal
 from merflow.features.blocks import patterns
@@ -10,6 +11,12 @@ from merflow.features.blocks.cents import NOTES, cent_spectrum
 from merflow.features.glossary import Term
 from merflow.features.spectrum.frames import Array
 from merflow.features.statistics import Features
+
+_RATES = tuple(f"{tempo:.0f}bpm" for tempo in patterns.TEMPI)
+_PAIRS = [
+    f"texture.correlation_pattern.{low}.{high}"
+    for low, high in combinations(range(patterns.CORRELATION_BANDS), 2)
+]
 
 GLOSSARY = [
     Term(
@@ -49,24 +56,27 @@ def extract(signal: Signal) -> Features:
     """The 9,448 features of `GLOSSARY`."""
     spectrum = cent_spectrum(signal)
     delta, variance = patterns.delta_spectral(spectrum)
-    rates = [f"{tempo:.0f}bpm" for tempo in patterns.TEMPI]
-    pairs = combinations(range(patterns.CORRELATION_BANDS), 2)
     return {
         **_ranked("spectral", NOTES, patterns.spectral(spectrum)),
         **_ranked("delta_spectral", NOTES, delta),
         **_ranked("variance_delta_spectral", NOTES[patterns.VARIANCE_BANDS], variance),
-        **_cells("rhythm.fluctuation", product(NOTES, rates), patterns.fluctuation(spectrum)),
-        **_cells("texture.correlation", pairs, patterns.correlation(spectrum)),
+        **_cells(_names("rhythm.fluctuation", NOTES, _RATES), patterns.fluctuation(spectrum)),
+        **_cells(_PAIRS, patterns.correlation(spectrum)),
         **_ranked("spectral_contrast", range(patterns.CONTRAST_BANDS), patterns.contrast(spectrum)),
     }
 
 
 def _ranked(name: str, bands: range, pattern: Array) -> Features:
-    return _cells(f"timbre.{name}", product(bands, range(pattern.shape[1])), pattern)
+    return _cells(_names(f"timbre.{name}", bands, range(pattern.shape[1])), pattern)
 
 
-def _cells(name: str, places: Iterable[tuple[int, object]], pattern: Array) -> Features:
-    return {
-        f"{name}_pattern.{row}.{column}": value if math.isfinite(value) else None
-        for (row, column), value in zip(places, pattern.ravel().tolist(), strict=True)
-    }
+@cache
+def _names(name: str, rows: range, columns: range | tuple[str, ...]) -> list[str]:
+    """Kept, since writing thousands of names takes as long as the spectrogram."""
+    return [f"{name}_pattern.{row}.{column}" for row in rows for column in columns]
+
+
+def _cells(names: list[str], pattern: Array) -> Features:
+    values = pattern.astype(object)
+    values[np.isnan(pattern)] = None
+    return dict(zip(names, values.ravel().tolist(), strict=True))
