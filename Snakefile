@@ -37,11 +37,3 @@ include: "rules/publish.smk"
 
 onstart:
     merflow.start()
-
-
-onsuccess:
-    merflow.finish(succeeded=True)
-
-
-onerror:
-    merflow.finish(succeeded=False)

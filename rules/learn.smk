@@ -9,6 +9,11 @@ rule search:
         target.output,
     log:
         target.log,
+    threads: merflow.threads
+    resources:
+        gpu=merflow.gpu,
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -24,6 +29,9 @@ rule contributions:
         target.output,
     log:
         target.log,
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -39,7 +47,10 @@ rule search_batch:
         temp(target.output),
     log:
         target.log,
-    threads: merflow.batch_threads
+    threads: merflow.threads
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -55,5 +66,9 @@ rule summary:
         target.output,
     log:
         target.log,
+    localrule: merflow.light
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)

@@ -10,7 +10,10 @@ rule survey:
     log:
         target.log,
     priority: 2
-    threads: merflow.batch_threads
+    threads: merflow.threads
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -27,6 +30,11 @@ rule cohort:
     log:
         target.log,
     priority: 2
+    localrule: merflow.light
+    retries: 0
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -42,8 +50,12 @@ rule gpu_batch:
         temp(target.output),
     log:
         target.log,
+    priority: 1
+    threads: merflow.threads
     resources:
-        gpu=1,
+        gpu=merflow.gpu,
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -59,7 +71,10 @@ rule shard:
         target.output,
     log:
         target.log,
-    threads: merflow.batch_threads
+    threads: merflow.threads
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -75,5 +90,9 @@ rule features:
         target.output,
     log:
         target.log,
+    localrule: merflow.light
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)

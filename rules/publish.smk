@@ -11,7 +11,9 @@ for publication, target in merflow.publications():
             publication.files,
         log:
             target.log,
-        params:
-            fingerprint=publication.job.output.name,
+        localrule: merflow.light
+        resources:
+            mem_mb=merflow.memory,
+            runtime=merflow.minutes,
         run:
             merflow.make(output, log, threads)

@@ -12,7 +12,8 @@ for stage, target in merflow.stages():
         log:
             target.log,
         priority: merflow.priority(stage)
+        threads: merflow.threads if stage.weights else 1
         resources:
-            gpu=merflow.gpus(stage.weights is not None),
+            gpu=merflow.gpu if stage.weights else 0,
         run:
             merflow.make(output, log, threads)

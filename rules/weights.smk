@@ -11,5 +11,6 @@ rule weights:
         target.log,
     priority: 3
     localrule: True
+    retries: 0
     run:
         merflow.make(output, log, threads)

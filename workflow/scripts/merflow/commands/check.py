@@ -1,17 +1,18 @@
 """`merflow check`: the problems of a config and its data, and what a run would do."""
 
-import os
+import math
 import shutil
 from collections import Counter
 from pathlib import Path
 
 from merflow.commands.configs import enter, read_configs
 from merflow.config import load_config
-from merflow.jobs import timings
-from merflow.jobs.job import SONGS, Job
+from merflow.jobs.costs import Costs
+from merflow.jobs.gpus import visible_gpus
+from merflow.jobs.job import RESULTS, Job, count_by_rule
 from merflow.jobs.plan import Plan
-from merflow.jobs.pool import visible_gpus
 from merflow.jobs.study import Study
+from merflow.jobs.whereabouts import usable_cores
 
 
 def main(configfile: list[Path], directory: Path) -> int:
@@ -58,26 +59,21 @@ def _describe(study: Study) -> None:
 
 def _estimate(pending: list[Job]) -> list[str]:
     """Print the time and disk that the jobs will take, and say if the disk is too small."""
-    measured: dict[str, list[float]] = {}
-    for timing in timings.recorded():
-        if timing.output.parent.parent == SONGS:
-            measured.setdefault(timing.output.name.rpartition("-")[0], []).append(
-                timing.wall_seconds
-            )
-    usual = {rule: sum(times) / len(times) for rule, times in measured.items()}
-    jobs: Counter[str] = Counter()
-    seconds: dict[str, float] = {}
-    for job in reversed(pending):
-        jobs[job.rule] += 1
-        seconds[job.rule] = seconds.get(job.rule, 0) + usual.get(job.rule, job.seconds)
+    costs = Costs()
+    jobs = count_by_rule(pending)
+    seconds = dict.fromkeys(jobs, 0.0)
+    for job in pending:
+        seconds[job.rule] += costs.seconds(job)
     print(f"{'stage':32}{'jobs':>8}{'core-minutes':>14}")
     for rule, count in jobs.items():
         print(f"{rule:32}{count:8}{seconds[rule] / 60:14.1f}")
-    cores = os.cpu_count() or 1
-    needed, free = sum(job.megabytes for job in pending), shutil.disk_usage(".").free / 1e6
+    cores = usable_cores()
+    minutes = math.ceil(sum(seconds.values()) / 60 / cores)
+    needed = sum(job.megabytes for job in pending)
+    free = shutil.disk_usage(RESULTS if RESULTS.exists() else ".").free / 1e6
     print(
-        f"\n{len(pending)} jobs: about {sum(seconds.values()) / 60 / cores:.0f} minutes on this "
-        f"machine's {cores} cores, and {needed:,.0f} MB of disk.\nA stage that has not run here is "
-        f"reckoned for 30 s clips on a CPU. GPUs found: {len(visible_gpus())}."
+        f"\n{len(pending)} jobs: about {minutes} min on this machine's {cores} cores, and "
+        f"{needed:,.0f} MB of disk.\nA stage that has not run here is reckoned for 30 s clips on a "
+        f"CPU. GPUs found: {len(visible_gpus())}."
     )
     return [f"Only {free:,.0f} MB of disk is free."] if needed > free else []

@@ -11,7 +11,7 @@ def main(snakemake_options: list[str]) -> None:
     # The user's options come last and so win. Options that take lists come first, so that they
     # cannot swallow a target.
     dry = {"-n", "--dry-run", "--dryrun"} & set(snakemake_options)
-    defaults = [*(["--quiet", "rules"] if dry else []), "--cores", "all"]
+    defaults = ["--quiet", "rules"] if dry else []
     command = [sys.executable, "-m", "snakemake", *defaults, "--snakefile", WORKFLOW / "Snakefile"]
     os.execve(
         sys.executable, [*command, *snakemake_options], os.environ | {"MERFLOW_PROGRESS": "1"}

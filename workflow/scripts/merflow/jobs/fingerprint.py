@@ -5,12 +5,16 @@ import hashlib
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from merflow.datasets.keys import Hashes
+
 PACKAGE = Path(__file__).resolve().parents[1]
+_memories: list[Hashes] = []
 
 
 def digest(*parts: object) -> str:
@@ -34,7 +38,18 @@ class Code:
 
     def edited(self) -> list[Path]:
         """The files that no longer mean what they did when this was read."""
-        return [path for path, was in self.files.items() if _read(path)[0] != was]
+        return [path for path, was in self.files.items() if _digest_now(path) != was]
+
+
+@contextmanager
+def remembering_sources(folder: Path) -> Iterator[None]:
+    """Keep in `folder` what is learnt of source files: parsing them is most of a small plan."""
+    _memories.append(memory := Hashes(folder / "sources.json"))
+    try:
+        yield
+        memory.save()
+    finally:
+        _memories.pop()
 
 
 @cache
@@ -51,7 +66,7 @@ def code_of(function: str) -> Code:
         path = waiting.pop()
         if path in files:
             continue
-        files[path], imports = _read(path)
+        files[path], *imports = _read(path)
         for name in imports:
             top = name.partition(".")[0]
             folder = PACKAGE.parent if top == PACKAGE.name else first.parent
@@ -79,20 +94,41 @@ def _version(module: str) -> str:
 
 
 # Asking every installed library for its modules takes most of a second.
-_DISTRIBUTIONS = {"sklearn": "scikit-learn", "yaml": "PyYAML"}
+_DISTRIBUTIONS = {
+    "sklearn": "scikit-learn", "umap": "umap-learn", "xgboost": "xgboost-cpu", "yaml": "PyYAML",
+}  # fmt: skip
 _installed = cache(metadata.packages_distributions)
 
 
-def _read(path: Path) -> tuple[str, tuple[str, ...]]:
+def _digest_now(path: Path) -> str | None:
+    try:
+        return _read(path)[0]
+    except (FileNotFoundError, SyntaxError):
+        return None
+
+
+def _read(path: Path) -> list[str]:
+    """The digest of what a file does, followed by the names that it imports."""
     status = path.stat()
-    return _parse(path, status.st_mtime_ns, status.st_size)
+    return _recall(path, status.st_mtime_ns, status.st_ctime_ns, status.st_size)
 
 
 @cache
-def _parse(path: Path, *_version_on_disk: int) -> tuple[str, tuple[str, ...]]:
-    """The digest of what a file does, and the names that it imports."""
+def _recall(path: Path, *_version_on_disk: int) -> list[str]:
+    if _memories:
+        return _memories[-1].remember(path, _parser(), lambda: _parse(path)).split()
+    return _parse(path).split()
+
+
+@cache
+def _parser() -> str:
+    """Another Python, or another version of this file, may digest the same source otherwise."""
+    return digest(sys.version, Path(__file__).read_text())
+
+
+def _parse(path: Path) -> str:
     tree = _WithoutProse().visit(ast.parse(path.read_bytes(), filename=path))
-    return digest(ast.unparse(tree)), tuple(_imports(tree, path))
+    return " ".join([digest(ast.unparse(tree)), *_imports(tree, path)])
 
 
 def _imports(tree: ast.AST, path: Path) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A job: one function call that writes one file."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,9 +61,27 @@ def walk(jobs: Iterable[Job], *, pending: bool = False) -> Iterator[Job]:
             waiting.extend(job.missing() if pending else job.needs())
 
 
+def count_by_rule(jobs: Sequence[Job]) -> dict[str, int]:
+    """How many of the jobs each rule has, with a rule after those that it waits for."""
+    counts = Counter(job.rule for job in jobs)
+    waiting = {job.rule: job for job in jobs}
+    ordered = {}
+
+    def place(rule: str) -> None:
+        if example := waiting.pop(rule, None):
+            for need in example.needs():
+                place(need.rule)
+            ordered[rule] = counts[rule]
+
+    for rule in counts:
+        place(rule)
+    return ordered
+
+
 def batch(rule: str, name: str, members: Callable[[], Iterable[Job]]) -> Job:
     """A job whose whole work is its needs. Its output is temporary, so it can hide no change."""
-    return Job(rule, WORK / rule / name, "merflow.jobs.job:touch", {}, members, seconds=0)
+    function, gpu = "merflow.jobs.job:touch", rule == "gpu_batch"
+    return Job(rule, WORK / rule / name, function, {}, members, gpu=gpu, seconds=0)
 
 
 def touch(target: Path) -> None:

@@ -1,16 +1,17 @@
-"""The warm processes of one run: as many as there are CPU jobs at once, and one for each GPU."""
+"""The warm processes of one run: one for each core in use, and one for each GPU."""
 
 import os
 import queue
-import shutil
+import signal
 import subprocess
 import sys
+import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -20,25 +21,18 @@ from merflow.errors import InputError
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 # glibc otherwise hands large arrays back to the kernel, and each song pays to map them again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+_SECONDS_BETWEEN_LOOKS = 1.0
+_CPU = ""
 
 
 class JobError(Exception):
     """A job failed through no fault of its input: a bug, a crash, a timeout or a full disk."""
 
 
-@cache
-def visible_gpus() -> tuple[str, ...]:
-    """The devices that `CUDA_VISIBLE_DEVICES` allows, found without loading CUDA."""
-    if (allowed := os.environ.get("CUDA_VISIBLE_DEVICES")) is not None:
-        names = [name.strip() for name in allowed.split(",")] + [""]
-        # As in CUDA, the list ends at the first entry that is no device, such as -1.
-        valid = [name.isdigit() or name.startswith(("GPU-", "MIG-")) for name in names]
-        return tuple(dict.fromkeys(names[: valid.index(False)]))
-    if not shutil.which("nvidia-smi"):
-        return ()
-    query = ["nvidia-smi", "--query-gpu=uuid", "--format=csv,noheader"]
-    answer = subprocess.run(query, capture_output=True, text=True, check=False)
-    return tuple(answer.stdout.split()) if answer.returncode == 0 else ()
+class Usage(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    peak_mb: float
 
 
 class Worker:
@@ -48,86 +42,128 @@ class Worker:
         self._connection, theirs = Pipe()
         with theirs:
             self._process = subprocess.Popen(
-                [python, "-P", Path(__file__).with_name("worker.py"), str(theirs.fileno())],
+                [python, "-Pu", Path(__file__).with_name("worker.py"), str(theirs.fileno())],
                 stdin=subprocess.PIPE,
                 stdout=2,  # Standard output belongs to the command's own results.
                 pass_fds=[theirs.fileno()],
                 env=os.environ | _ONE_THREAD | _KEEP_MEMORY | {"CUDA_VISIBLE_DEVICES": device},
+                start_new_session=True,  # So that it can end all that it starts, and nothing else.
             )
         self.megabytes = 0.0
         """Resident memory after the last call."""
 
     def call(
         self, function: str, target: Path, arguments: Mapping[str, object], timeout: float
-    ) -> float:
-        """Run a function to its end, and return the CPU seconds that it took."""
+    ) -> Usage:
+        """Run a function to its end, or for `timeout` seconds."""
+        started = time.monotonic()
         try:
             self._connection.send((function, target, arguments))
-            if not self._connection.poll(timeout):
-                raise JobError(f"stopped after {timeout / 60:g} minutes (limits.job_minutes)")
-            outcome, message, seconds = self._connection.recv()
+            self._await_answer(timeout)
+            outcome, message, cpu_seconds = self._connection.recv()
             self.megabytes = psutil.Process(self._process.pid).memory_info().rss / 1e6
-        except (EOFError, ConnectionError) as error:
-            raise JobError(
-                f"its process ended with status {self._process.wait()} "
-                "(-9 is a kill, often for lack of memory; -11 is a crash)"
-            ) from error
+        except (EOFError, ConnectionError, psutil.NoSuchProcess):
+            raise JobError(_describe_end(self._process.wait())) from None
         if outcome != "done":
             raise (InputError if outcome == "refused" else JobError)(message)
-        return float(seconds)
+        return Usage(cpu_seconds, time.monotonic() - started, self._take_peak())
+
+    def _await_answer(self, timeout: float) -> None:
+        deadline = time.monotonic() + timeout
+        while not self._connection.poll(min(_SECONDS_BETWEEN_LOOKS, timeout)):
+            # A process that the job started may hold the connection open after a crash.
+            if not self.alive:
+                raise EOFError
+            if time.monotonic() >= deadline:
+                raise JobError(
+                    f"It was stopped after {timeout / 60:g} minutes (`limits.job_minutes`)."
+                )
+
+    def _take_peak(self) -> float:
+        """The most memory since the last call. Only Linux keeps this, and can be made to forget."""
+        folder = Path(f"/proc/{self._process.pid}")
+        with suppress(OSError):
+            _, found, rest = (folder / "status").read_text().partition("VmHWM:")
+            (folder / "clear_refs").write_text("5")
+            if found:
+                return int(rest.split(maxsplit=1)[0]) * 1024 / 1e6
+        return self.megabytes
 
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
 
     def stop(self) -> None:
-        with self._process, self._connection:
-            self._process.kill()
+        """End it and all that it started. Any thread may do so, while another waits in `call`."""
+        assert self._process.stdin
+        self._process.kill()
+        self._process.stdin.close()
+        self._process.wait()
+
+
+def _describe_end(status: int) -> str:
+    if status >= 0:
+        return f"Its process exited with status {status}."
+    if status == -signal.SIGKILL:
+        return "Its process was killed, most likely for lack of memory."
+    return f"Its process ended on a signal: {signal.strsignal(-status)}."
 
 
 class Pool:
     """Lends workers to threads. A worker that failed a job or has grown is not lent again."""
 
-    def __init__(self, megabytes: float) -> None:
+    def __init__(self, megabytes: float, cores: int, devices: Sequence[str] = ()) -> None:
+        self.closed = False
         self._megabytes = megabytes
+        self._workers: set[Worker] = set()
         self._idle: dict[tuple[str, str], list[Worker]] = defaultdict(list)
-        # Last in, first out, so that a short queue of jobs keeps to the devices that are warm.
-        self._devices: queue.LifoQueue[str] = queue.LifoQueue()
-        for device in reversed(visible_gpus()):
-            self._devices.put(device)
+        self._cores = _places([_CPU] * cores)
+        self._gpus = _places(devices) if devices else self._cores
 
     @contextmanager
     def lend(self, *, gpu: bool = False, python: str = sys.executable) -> Iterator[Worker]:
-        with ExitStack() as stack:
-            device = ""
-            if gpu and visible_gpus():
-                device = self._devices.get()
-                stack.callback(self._devices.put, device)
-            idle = self._idle[python, device]
-            worker = _take(idle) or Worker(python, device)
+        """Waits until a core, or with `gpu` a device if there is any, is free."""
+        places = self._gpus if gpu else self._cores
+        device = places.get()
+        try:
+            worker = self._take(python, device)
             try:
+                if self.closed:
+                    raise JobError("The run was ended.")
                 yield worker
             except BaseException:
-                worker.stop()
+                self._retire(worker)
                 raise
             # CUDA's own libraries take about as much again as the work does.
-            if worker.megabytes > self._megabytes * (2 if device else 1):
-                worker.stop()
+            if worker.megabytes > self._megabytes * (1 if device == _CPU else 2):
+                self._retire(worker)
             else:
-                idle.append(worker)
+                self._idle[python, device].append(worker)
+        finally:
+            places.put(device)
 
     def close(self) -> None:
-        for idle in self._idle.values():
-            while worker := _take(idle):
-                worker.stop()
+        """End all workers. The jobs that they were running fail."""
+        self.closed = True
+        for worker in list(self._workers):
+            self._retire(worker)
 
-
-def _take(idle: list[Worker]) -> Worker | None:
-    while True:
-        try:
-            worker = idle.pop()
-        except IndexError:
-            return None
-        if worker.alive:
+    def _take(self, python: str, device: str) -> Worker:
+        with suppress(IndexError):
+            while not (worker := self._idle[python, device].pop()).alive:
+                self._retire(worker)
             return worker
+        self._workers.add(worker := Worker(python, device))
+        return worker
+
+    def _retire(self, worker: Worker) -> None:
+        self._workers.discard(worker)
         worker.stop()
+
+
+def _places(devices: Sequence[str]) -> "queue.LifoQueue[str]":
+    """Last in, first out, so that a short queue of jobs keeps to the devices that are warm."""
+    places: queue.LifoQueue[str] = queue.LifoQueue()
+    for device in reversed(devices):
+        places.put(device)
+    return places

@@ -1,37 +1,48 @@
 """All that the rules call: a plan, as Snakemake wants to hear of it."""
 
-import atexit
-import logging
+import gc
 import os
 import re
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import ExitStack, suppress
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from snakemake.exceptions import WorkflowError
 from snakemake.logging import logger
+from snakemake.settings.types import DeploymentMethod
 
 from merflow.config import load_config
 from merflow.errors import InputError
 from merflow.jobs import timings
+from merflow.jobs.allocation import Allocation, allocate
 from merflow.jobs.batching import Batching
+from merflow.jobs.costs import Costs
+from merflow.jobs.fingerprint import remembering_sources
+from merflow.jobs.gpus import torch_has_cuda
 from merflow.jobs.job import RESULTS, SONGS, WORK, Job, walk
 from merflow.jobs.lock import lock_results
+from merflow.jobs.messages import AlreadySaidError, Messages
 from merflow.jobs.plan import Plan
-from merflow.jobs.pool import JobError, visible_gpus
+from merflow.jobs.pool import JobError
 from merflow.jobs.products import Publication
-from merflow.jobs.progress import Progress
 from merflow.jobs.runner import Runner
 from merflow.jobs.stage import Stage
+from merflow.jobs.whereabouts import Site, find_site, granted_cores
 
 LOGS = RESULTS / "logs"
 PROGRESS = "MERFLOW_PROGRESS"
-# Snakemake holds about 10 kB for each job, and takes longer over each as their number grows.
-_MOST_SONGS_ONE_BY_ONE = 5_000
-_BATCH_THREADS = 8
+# Snakemake looks at every unfinished job before it starts one, so its cost grows as their square.
+_MOST_SONGS_ONE_BY_ONE = 1_000
+# Up to this, the jobs that read a whole study take seconds and under 2 GB.
+_MOST_SONGS_ON_LOGIN_NODE = 5_000
+# Planning makes millions of objects that all stay, which the default of 700 searches over and over.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+Wildcards = Mapping[str, str]
 
 
 class Target:
@@ -40,29 +51,44 @@ class Target:
     def __init__(self, run: "Run", name: str, output: Path, log: str) -> None:
         self._run = run
         self.name = re.sub(r"\W", "_", name)
-        while self.name in run.rule_names:
+        while self.name in run.targets or self.name == "all":
             self.name += "_"
-        run.rule_names.add(self.name)
+        run.targets[self.name] = self
         self.output, self.log = str(output), f"{LOGS / self.name}{log}.log"
 
-    def inputs(self, wildcards: Mapping[str, str]) -> list[str]:
-        with _plainly():
-            job = self._run.plan.job(Path(self.output.format(**wildcards)))
-        return [str(need.output) for need in self._run.needs(job)]
+    def job(self, wildcards: Wildcards) -> Job:
+        with self._run.messages.plainly():
+            return self._run.plan.job(Path(self.output.format(**wildcards)))
+
+    def inputs(self, wildcards: Wildcards) -> list[str]:
+        return [str(need.output) for need in self._run.needs(self.job(wildcards))]
 
 
 class Run:
     """One invocation of Snakemake."""
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         self._workflow = workflow
+        self.messages = Messages()
         origin = ", ".join(map(str, workflow.overwrite_configfiles)) or "the config"
-        with _plainly():
-            self.plan = Plan(load_config(config, origin))
-        self.runner = Runner(self.plan.config.limits, timings.FOLDER)
-        atexit.register(self.runner.close)
-        self.rule_names = {"all"}
-        self._progress: Progress | None = None
+        with self.messages.plainly():
+            checked = load_config(config, origin)
+            with remembering_sources(WORK):
+                self.plan = Plan(checked)
+        self.targets: dict[str, Target] = {}
+        self._songs = max(
+            [len({song.key for song in self.plan.shards.songs()})]
+            + [len(study.table.songs) for study in self.plan.studies]
+        )
+        self.light = self._songs <= _MOST_SONGS_ON_LOGIN_NODE
+        """Whether the jobs that sum up a study are too light to submit to a cluster."""
+        self._site = Site()
+        self._allocations: dict[Path, Allocation] = {}
+        self._ending = ExitStack()
+        self._idle = True
+        # Snakemake's hooks come after it has planned, and not at all if it finds nothing to do.
+        workflow.execute = partial(self._execute, workflow.execute)
 
     def stages(self) -> Iterator[tuple[Stage, Target]]:
         for stage in self.plan.stages.values():
@@ -75,15 +101,17 @@ class Run:
         for publication in self.plan.publications:
             yield publication, Target(self, publication.name, publication.job.output, "")
 
-    def make(self, output: Sequence[str], log: Sequence[str], threads: int) -> None:
-        """Run a job in a warm process, after any small jobs that Snakemake was not told of."""
-        try:
-            job = self.plan.job(Path(output[0]))
-            self.runner.make_all(job.missing(), threads)
-            self.runner.run(job)
-        except (InputError, JobError) as error:
-            Path(log[0]).write_text(f"{error}\n", errors="backslashreplace")
-            raise WorkflowError(str(error)) from None
+    def published(self) -> list[str]:
+        return [str(file) for p in self.plan.publications for file in (p.job.output, *p.files)]
+
+    def needs(self, job: Job) -> list[Job]:
+        """A result that exists is done, so Snakemake is told only of those that are missing."""
+        if self._site.role == "node":
+            return []
+        if self._batching:
+            return self._batching.needs(job)
+        settings = self._workflow.dag_settings
+        return list(job.needs()) if settings.forceall or settings.forcerun else job.missing()
 
     def priority(self, stage: Stage) -> int:
         """Screening comes first, so that a dataset with too many bad files stops early."""
@@ -92,73 +120,137 @@ class Run:
         )
         return 2 if screens else int(stage.weights is not None)
 
-    def batch_threads(self, _wildcards: object) -> int:
-        """Snakemake lowers this to `--cores`."""
-        return _BATCH_THREADS if self._batching else 1
-
-    def published(self) -> list[str]:
-        return [str(file) for p in self.plan.publications for file in (p.job.output, *p.files)]
-
-    def gpus(self, wanted: bool) -> Callable[[object], int]:
+    def gpu(self, wildcards: Wildcards, rulename: str) -> int:
         """A job that would run on the CPU takes no `gpu`, so that it is not held to that cap."""
-        return lambda _: int(wanted and self._has_gpus)
+        return int(self._site.gpus and self.targets[rulename].job(wildcards).gpu)
 
-    def needs(self, job: Job) -> list[Job]:
-        """A result that exists is done, so Snakemake is told only of those that are missing."""
-        if self._batching:
-            return self._batching.needs(job)
-        settings = self._workflow.dag_settings
-        return list(job.needs()) if settings.forceall or settings.forcerun else job.missing()
+    def threads(self, wildcards: Wildcards, rulename: str) -> int:
+        if self._site.role == "node":
+            return granted_cores() or self._workflow.cores or 1
+        if allocation := self._allocation(wildcards, rulename):
+            return allocation.cores
+        # On one machine batches share the cores. A GPU job counts as a core, unless the GPUs
+        # would then take them all.
+        crowded = len(self._site.devices) >= self._site.cores
+        return 0 if crowded and self.gpu(wildcards, rulename) else 1
+
+    def memory(self, wildcards: Wildcards, rulename: str, attempt: int) -> int:
+        """Megabytes to ask a cluster for: twice as many at each retry."""
+        allocation = self._allocation(wildcards, rulename)
+        return allocation.megabytes * 2 ** (attempt - 1) if allocation else 0
+
+    def minutes(self, wildcards: Wildcards, rulename: str, attempt: int) -> int:
+        """Time to ask a cluster for: twice as much at each retry."""
+        allocation = self._allocation(wildcards, rulename)
+        return allocation.minutes * 2 ** (attempt - 1) if allocation else 0
+
+    def start(self) -> None:
+        """Before the first job: say once what concerns many jobs."""
+        self._idle = False
+        scheduled = [job for job in self._workflow.dag.needrun_jobs() if job.output]
+        with self.messages.plainly():
+            jobs = [self.plan.job(Path(job.output[0])) for job in scheduled]
+            pending = list(walk(jobs, pending=True))
+            conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
+            if problems := self.plan.problems(pending, conda=conda):
+                raise InputError("\n".join(problems))
+        for study in self.plan.studies:
+            for song, reason in study.table.skipped:
+                logger.warning(f"{study.name}: skipped {song}: {reason}")
+        rules = ", ".join(sorted({job.rule for job in pending if job.gpu}))
+        if rules and not (self._site.gpus and torch_has_cuda()):
+            why = "This PyTorch is built without CUDA" if self._site.gpus else "No GPU is in use"
+            logger.warning(f"{why}, so these run on the CPU: {rules}.")
+        if self.messages.brief:
+            from merflow.jobs.progress import Progress
+
+            self.messages.progress = Progress(pending)
+            self._ending.callback(self.messages.progress.close)
+
+    def make(self, output: Sequence[str], log: Sequence[str], threads: int) -> None:
+        """Run a job in a warm process, after any small jobs that Snakemake was not told of."""
+        if self._site.role == "alone":
+            threads = max(self._site.cores, len(self._site.devices))
+        try:
+            job = self.plan.job(Path(output[0]))
+            self._runner.make_all(job.missing(), max(threads, 1))
+            self._runner.run(job)
+        except (InputError, JobError) as error:
+            if not self._runner.closed:
+                self.messages.error(str(error), str(error.__cause__ or ""))
+                with suppress(OSError):
+                    Path(log[0]).write_text(f"{error}\n", errors="backslashreplace")
+            raise AlreadySaidError from None
+
+    def _execute(self, execute: Callable[..., Any], *, executor_plugin: Any, **more: Any) -> Any:
+        executor = executor_plugin.common_settings
+        self._site = site = find_site(self._workflow, executor)
+        if site.role == "alone":
+            # The limit protects a cluster's scheduler. Here it would only leave a timer for each
+            # job, and each of them would have Snakemake choose again every second.
+            self._workflow.scheduling_settings.max_jobs_per_timespan = None
+            if site.devices:
+                self._workflow.register_resource("gpu", len(site.devices))
+        if executor.dryrun_exec:
+            return execute(executor_plugin=executor_plugin, **more)
+        with self._ending:
+            self._prepare()
+            answer = execute(executor_plugin=executor_plugin, **more)
+        if site.role != "node":
+            self._conclude()
+        return answer
+
+    def _prepare(self) -> None:
+        site = self._site
+        if site.role != "node":
+            with self.messages.plainly():
+                self._ending.enter_context(lock_results())
+            verbose = self._workflow.output_settings.verbose
+            self.messages.brief = bool(os.environ.get(PROGRESS)) and not verbose
+            self.messages.on_cluster = site.role == "login"
+        # Otherwise each job would be a new Snakemake, with workers of its own.
+        self._workflow.execution_settings.use_threads = True
+        limits = self.plan.config.limits
+        self._runner = Runner(limits, timings.FOLDER, cores=site.cores, devices=site.devices)
+        self._ending.callback(self._runner.close)
+        if threading.current_thread() is threading.main_thread():
+            before = signal.signal(signal.SIGINT, self._interrupt)
+            self._ending.callback(signal.signal, signal.SIGINT, before)
+
+    def _interrupt(self, *_: object) -> None:
+        """Snakemake would wait for the running jobs, and a batch can take an hour."""
+        self._runner.close()
+        raise KeyboardInterrupt
+
+    def _conclude(self) -> None:
+        for log in LOGS.rglob("*.log"):
+            if not log.stat().st_size:  # Snakemake makes one for every job.
+                log.unlink()
+        if self._idle and self.messages.brief:
+            print("All results are up to date.", file=sys.stderr)
+        for page in (file for p in self.plan.publications for file in p.files):
+            if page.suffix == ".html" and page.exists():
+                print(f"Open {page.absolute()}", file=sys.stderr)
+
+    def _allocation(self, wildcards: Wildcards, rule: str) -> Allocation | None:
+        if self._site.role != "login":
+            return None
+        job = self.targets[rule].job(wildcards)
+        if job.output not in self._allocations:
+            backlog = self._batching.backlog(job) if self._batching else {}
+            gpu = self._site.gpus and job.gpu
+            self._allocations[job.output] = allocate(
+                job, backlog, self._costs, songs=self._songs, gpu=gpu
+            )
+        return self._allocations[job.output]
 
     @cached_property
-    def _on_cluster(self) -> bool:
-        return bool(self._workflow.non_local_exec or self._workflow.remote_exec)
-
-    @cached_property
-    def _has_gpus(self) -> bool:
-        if self._on_cluster:
-            return bool(self._workflow.global_resources.get("gpu", 1) != 0)
-        return bool(visible_gpus())
+    def _costs(self) -> Costs:
+        return Costs()
 
     @cached_property
     def _batching(self) -> Batching | None:
         batches = self.plan.config.limits.batches
         if batches is None:
-            songs = {song.key for study in self.plan.studies for song in study.table.songs}
-            batches = self._on_cluster or len(songs) > _MOST_SONGS_ONE_BY_ONE
-        return Batching(self.plan, gpus=self._has_gpus) if batches else None
-
-    def start(self) -> None:
-        """Before the first job: take the lock, and say once what concerns many jobs."""
-        scheduled = [job for job in self._workflow.dag.needrun_jobs() if job.output]
-        with _plainly():
-            self._lock = lock_results()
-            jobs = [self.plan.job(Path(job.output[0])) for job in scheduled]
-            pending = list(walk(jobs, pending=True))
-            if problems := self.plan.problems(pending):
-                raise InputError("\n".join(problems))
-        for study in self.plan.studies:
-            for song, reason in study.table.skipped:
-                logger.warning(f"{study.name}: skipped {song}: {reason}")
-        if not self._has_gpus and (rules := sorted({job.rule for job in pending if job.gpu})):
-            logger.warning(f"There is no GPU, so these run on the CPU: {', '.join(rules)}.")
-        if os.environ.get(PROGRESS) and not self._workflow.output_settings.verbose:
-            logger.addFilter(lambda record: record.levelno > logging.INFO)
-            self._progress = Progress(pending)
-
-    def finish(self, *, succeeded: bool) -> None:
-        self.runner.close()
-        if self._progress:
-            self._progress.close()
-        pages = (file for p in self.plan.publications for file in p.files if file.suffix == ".html")
-        for page in pages if succeeded else ():
-            print(f"Open {page.absolute()}", file=sys.stderr)
-
-
-@contextmanager
-def _plainly() -> Iterator[None]:
-    """Snakemake prints a `WorkflowError` without a traceback."""
-    try:
-        yield
-    except InputError as error:
-        raise WorkflowError(str(error)) from None
+            batches = self._site.role == "login" or self._songs > _MOST_SONGS_ONE_BY_ONE
+        return Batching(self.plan, gpus=self._site.gpus) if batches else None

@@ -1,0 +1,24 @@
+# merflow run --workflow-profile slurm --resources gpu=3
+# docs/cluster.md says how to name an account and partitions.
+
+executor: slurm
+jobs: 64
+# For the jobs that stay on the login node: fetching weights, and summing up.
+local-cores: 2
+
+# merflow's own rules double their memory and time at each retry. A batch keeps what it has made.
+retries: 2
+# For the rules that do not say.
+default-resources:
+  mem_mb: 4000 * 2 ** (attempt - 1)
+  runtime: 120 * 2 ** (attempt - 1)
+
+# A file written on one node can take this long to be seen on another.
+latency-wait: 90
+
+# As in profiles/default, which this one replaces.
+rerun-triggers: mtime
+ignore-incomplete: true
+drop-metadata: true
+nolock: true
+scheduler: greedy

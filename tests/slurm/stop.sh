@@ -1,0 +1,26 @@
+#!/usr/bin/env bash
+# Ends the cluster that start.sh began, and nothing else.
+set -euo pipefail
+
+state=/var/lib/merflow-slurm
+
+running() {
+  [ -s "$state/$1.pid" ] && [ "$(ps -o comm= -p "$(cat "$state/$1.pid")")" = "$1" ]
+}
+
+if running slurmctld; then
+  scancel --partition test
+  for _ in $(seq 80); do
+    [ -n "$(squeue --noheader)" ] || break
+    sleep 0.5
+  done
+fi
+for daemon in slurmd slurmctld munged; do
+  if running "$daemon"; then
+    kill "$(cat "$state/$daemon.pid")"
+    for _ in $(seq 40); do
+      running "$daemon" || break
+      sleep 0.25
+    done
+  fi
+done
