@@ -7,13 +7,18 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from merflow.jobs.applying.model import load_model
     from merflow.jobs.direct import extract
     from merflow.learn.transformer import ReliefF
 
 __version__ = "0.1.0"
-__all__ = ["ReliefF", "extract"]
+__all__ = ["ReliefF", "extract", "load_model"]
 
-_HOMES = {"ReliefF": "merflow.learn.transformer", "extract": "merflow.jobs.direct"}
+_HOMES = {
+    "ReliefF": "merflow.learn.transformer",
+    "extract": "merflow.jobs.direct",
+    "load_model": "merflow.jobs.applying.model",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,68 @@
+"""What a model says of one song."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from merflow.apply.model_file import SavedModel
+from merflow.datasets.songs import Song
+from merflow.learn.fitted import Fitted
+from merflow.learn.settings import LYRICS, TEXT
+from merflow.learn.study import Array
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """A song's features, or the reason why it has none."""
+
+    song: Song
+    problem: str = ""
+    failed: bool = False
+    """Whether the problem is merflow's or the machine's, and not the file's."""
+    features: "DataFrame | None" = None
+    """Windows × the columns that the model uses, with NaN for null."""
+    spans: Array = field(default_factory=lambda: np.zeros((1, 2)))
+    """Windows × (start, end), in seconds. Both are 0 for what has no length, such as lyrics."""
+    remark: str = ""
+    repeats: Array = field(default_factory=lambda: np.zeros((0, 2)))
+    """The start and end of each occurrence of the most repeated section, if it was sought."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    analysis: Analysis
+    features: "DataFrame"
+    by_window: Array
+    """Windows × classes: probabilities, or values."""
+
+    @property
+    def values(self) -> Array:
+        """For the whole song."""
+        return np.asarray(self.by_window.mean(axis=0))
+
+
+def predict(model: SavedModel, features: "DataFrame") -> Array:
+    """Rows × classes, from a table that has the columns of all views."""
+    views = {part.view: features for part in model.description.ingredients}
+    for part in model.description.ingredients:
+        if part.view == LYRICS:
+            views[LYRICS] = features[list(part.columns)].astype("str").set_axis([TEXT], axis=1)
+    return model.fitted.predict(views)
+
+
+def labels(fitted: Fitted, values: Array) -> list[str]:
+    """The class, or the labels, that one row of values stands for. Continuous values have none."""
+    if fitted.kind == "continuous":
+        return []
+    return [fitted.classes[index] for index in np.flatnonzero(fitted.decide(values[None])[0])]
+
+
+def note(result: Answer | Analysis) -> str:
+    """What a user should hear about a song besides its answer, if anything."""
+    if isinstance(result, Answer):
+        return result.analysis.remark and f"{result.analysis.song.id}: {result.analysis.remark}."
+    return f"{'Failed on' if result.failed else 'Skipped'} {result.song.id}: {result.problem}."

@@ -1,0 +1,1 @@
+"""Saving a study's models, and running the workflow's stages on new music for them."""

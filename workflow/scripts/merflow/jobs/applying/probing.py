@@ -1,0 +1,30 @@
+"""The features of a model's probe song, by today's stages."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from merflow.apply.probe import unpack
+from merflow.datasets.keys import content_key
+from merflow.jobs.applying.crew import Crew
+from merflow.jobs.applying.extraction import read_features
+from merflow.jobs.feature_sets import Part
+from merflow.jobs.song import Place, skip_reason
+from merflow.jobs.song_jobs import song_job
+
+
+def probe_features(
+    parts: Sequence[Part], probe: Mapping[str, bytes], crew: Crew
+) -> dict[str, float | str | None]:
+    """By column. A part that cannot be made from the probe gives none."""
+    features = {}
+    with tempfile.TemporaryDirectory(prefix="merflow-") as scratch:
+        files = unpack(probe, Path(scratch))
+        keys = {medium: content_key(path, medium) for medium, path in files.items()}
+        place = Place(Path(scratch), files, keys)
+        stages = [(p.prefix, p.stage) for p in parts if p.stage and p.stage.key(keys)]
+        crew.make([[song_job(stage, place) for _, stage in stages]], alone=True)
+        for prefix, stage in stages:
+            if not skip_reason(result := place.result(stage)):
+                features |= {prefix + k: v for k, v in read_features(stage, result).items()}
+    return features
