@@ -1,7 +1,7 @@
 """A whole fitted model, and its state as JSON and arrays. Restoring one runs no stored code."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,8 @@ from merflow.learn.study import Array, Views
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+    from merflow.learn.settings import Text
 
 
 def has_view(frame: "DataFrame") -> Array:
@@ -91,6 +93,16 @@ class Fitted:
         """From `predict`'s result, 1 for each class or label given and 0 for the rest."""
         return decide(self.kind, predicted, self.threshold)
 
+    def connected(self, settings: "Text") -> "Fitted":
+        """A restored `endpoint` model, told where it may send lyrics. Any other stays as it is."""
+        members = []
+        for member in self.members:
+            predictor: Any = member.predictor
+            if hasattr(predictor, "connection"):
+                predictor = replace(predictor, connection=settings)
+            members.append(replace(member, predictor=predictor))
+        return replace(self, members=members)
+
     def state(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """A description fit for JSON, and the numeric arrays that it names."""
         arrays: dict[str, Array] = {}
@@ -136,6 +148,8 @@ def _store(value: Any, arrays: dict[str, Array]) -> Any:
     if is_dataclass(value):
         parts = {name: _store(getattr(value, name), arrays) for name in _stored_fields(value)}
         return {"type": type(value).__name__, "fields": parts}
+    if isinstance(value, dict):
+        return {"entries": {key: _store(item, arrays) for key, item in value.items()}}
     return [_store(item, arrays) for item in value] if isinstance(value, list) else value
 
 
@@ -146,6 +160,8 @@ def _load(value: Any, arrays: dict[str, Array]) -> Any:
         return value
     if "array" in value:
         return arrays[value["array"]]
+    if "entries" in value:
+        return {key: _load(item, arrays) for key, item in dict(value["entries"]).items()}
     kind = _stored_type(value["type"])
     return kind(**{name: _load(value["fields"][name], arrays) for name in _stored_fields(kind)})
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, field_validator
 
+from merflow.errors import InputError
 from merflow.settings import Settings
 
 # The most honest first.
@@ -41,6 +42,8 @@ THESIS_TOP_X = (5, *range(10, 101, 10), 150, *range(200, 901, 100))
 TOP_X_PER_UNIT = 5
 
 
+# With no user, password or query, which would put a secret in reports.
+_PLAIN_URL = r"^https?://([A-Za-z0-9._-]+|\[[0-9a-fA-F:]+\])(:[0-9]{1,5})?(/[A-Za-z0-9._~%:/-]*)?$"
 _NETWORK_KEYS = ("vocabulary", "glove", "epochs", "patience", "trials")
 _KEYS_OF = {
     "tfidf": ("vocabulary",),
@@ -83,7 +86,7 @@ class Text(Settings):
     """The most epochs of `finetuned` and `lora`."""
     tuning_trials: PositiveInt = 1
     """Learning rates that `finetuned` and `lora` try."""
-    endpoint_url: str | None = None
+    endpoint_url: Annotated[str, Field(pattern=_PLAIN_URL)] | None = None
     """The base URL of an OpenAI-compatible API, up to and including `/v1`. `endpoint` sends lyrics
     there, and nowhere without it."""
     endpoint_model: str | None = None
@@ -102,6 +105,15 @@ class Text(Settings):
     """The most that all jobs and runs which share the cache may spend, in the prices' currency."""
     endpoint_cache: str = "endpoint-cache"
     """The folder of answers and of the account of spending."""
+
+    def check_endpoint(self) -> None:
+        """Raises InputError unless `endpoint` has all that it needs."""
+        needed = (f"endpoint_{key}" for key in ("url", "model", "input_price", "output_price"))
+        if missing := [f"`{key}`" for key in needed if getattr(self, key) is None]:
+            raise InputError(
+                f"The model `endpoint` sends lyrics to a server, and needs {', '.join(missing)} "
+                "under `evaluation.text`. Nothing was sent."
+            )
 
     def deciding(self, model: str) -> dict[str, Any]:
         """The settings that can change a model's results. A numeric model has none."""

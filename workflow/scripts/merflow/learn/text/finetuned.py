@@ -1,0 +1,63 @@
+"""A BERT-style encoder, all of whose weights are tuned (Quaranta, 4.2.3)."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import transformers
+from pandas import DataFrame
+
+from merflow.learn.settings import TEXT
+from merflow.learn.study import Array
+from merflow.learn.text.fitting import Weights, apply, device
+from merflow.learn.text.pretrained import Base, Classifier, Windows, loading, search_pretrained
+from merflow.learn.training import Outcome, Training
+from merflow.lyrics.checkpoints import load_network
+
+RATES = (3e-5, 1e-4, 1e-5, 5e-5, 2e-5)
+
+
+@dataclass(frozen=True)
+class FineTuned:
+    """Complete: the model that it started from is not needed again."""
+
+    config: str
+    """The network's `config.json`."""
+    classes: int
+    windows: Windows
+    weights: Weights
+
+    @property
+    def columns(self) -> list[str]:
+        return [TEXT]
+
+    def scores(self, frame: DataFrame) -> Array:
+        return apply(self._network, self.windows.read(frame), self.classes)
+
+    @cached_property
+    def _network(self) -> Any:
+        # The keys left out can name code for transformers to fetch and run.
+        sizes = {
+            key: value
+            for key, value in json.loads(self.config).items()
+            if not (key.startswith("_") or "implementation" in key or key == "auto_map")
+        }
+        config = transformers.AutoConfig.for_model(**sizes)
+        body = transformers.AutoModel.from_config(config, trust_remote_code=False)
+        return self.weights.put_into(Classifier(body.float().to(device()), self.classes))
+
+
+def search_finetuned(training: Training, top_x: tuple[int, ...]) -> Outcome:
+    """X is not used."""
+    folder = training.evaluation.text.finetuned_model
+
+    def body() -> Any:
+        with loading(folder, "finetuned_model"):
+            return load_network(transformers.AutoModel, folder, device()).float()
+
+    with loading(folder, "finetuned_model"):
+        windows = Windows.of(folder)
+        config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    predictor = partial(FineTuned, config.to_json_string(), len(training.classes), windows)
+    return search_pretrained(training, Base(windows, body, predictor, RATES))
