@@ -15,7 +15,7 @@ WHISPER_SPECIALS = [
 ]  # fmt: skip
 
 
-def write_tiny_encoder(folder, pooling=None, normalise=False) -> str:
+def write_tiny_encoder(folder, pooling=None, normalise=False, layers=2) -> str:
     """A BERT that reads a letter a token. `pooling` is a mode of sentence-transformers."""
     letters = [*string.ascii_lowercase, *string.digits]
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
@@ -25,7 +25,7 @@ def write_tiny_encoder(folder, pooling=None, normalise=False) -> str:
     config = transformers.BertConfig(
         vocab_size=len(pieces),
         hidden_size=WIDTH,
-        num_hidden_layers=2,
+        num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=2 * WIDTH,
         initializer_range=0.3,

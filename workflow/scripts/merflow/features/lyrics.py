@@ -16,9 +16,14 @@ def extract(text: str, *, weights: str, device: str) -> Features:
     """`embedding.unit_<n>`: the mean over the text's chunks. All are None without lyrics."""
     encoder = load(weights, device)
     names = [f"embedding.unit_{unit}" for unit in range(encoder.width)]
-    chunks = encoder.chunks(text)
+    chunks = encoder.chunks(_distinct_lines(text))
     if not chunks:
         return dict.fromkeys(names)
     with torch.inference_mode():
         mean = torch.stack([encoder.embed(chunk) for chunk in chunks]).mean(dim=0)
     return dict(zip(names, mean.tolist(), strict=True))
+
+
+def _distinct_lines(text: str) -> str:
+    """A chorus is read once: it would drown the verses, and costs two fifths of the time."""
+    return "\n".join({line.lower(): line for line in text.splitlines()}.values())

@@ -17,6 +17,9 @@ from merflow.lyrics.checkpoints import load_network, load_tokenizer
 _LONGEST_WINDOW = 512
 # RoBERTa and MPNet number their positions from 2.
 _UNUSED_POSITIONS = 2
+# The last layer of a masked language model specialises in guessing words, so where the publisher
+# gives no pooling, the upper third of the layers is averaged: 8 to 12 of 12.
+_UPPER_PART = 3
 # Each maps tokens × width to one vector. The names are those of sentence-transformers.
 _POOLINGS = {
     "mean": lambda states: states.mean(dim=0),
@@ -32,6 +35,8 @@ class TextEncoder:
     tokenizer: Any
     window: int
     """The most tokens that it reads at once, special ones included."""
+    layers: int
+    """How many of the last layers are averaged."""
     pooling: str
     normalises: bool
 
@@ -53,8 +58,8 @@ class TextEncoder:
 
     def embed(self, chunk: list[int]) -> torch.Tensor:
         tokens = torch.tensor([chunk], device=self.network.device)
-        states = self.network(input_ids=tokens).last_hidden_state[0]
-        vector = _POOLINGS[self.pooling](states.float())
+        states = self.network(input_ids=tokens, output_hidden_states=True).hidden_states
+        vector = _POOLINGS[self.pooling](torch.cat(states[-self.layers :]).float().mean(dim=0))
         return torch.nn.functional.normalize(vector, dim=0) if self.normalises else vector
 
 
@@ -75,8 +80,11 @@ def load(folder: str, device: str) -> TextEncoder:
     steps = {
         step["type"].rpartition(".")[2]: step["path"] for step in _described(folder, "modules.json")
     }
-    pooling = _pooling(folder, steps["Pooling"]) if "Pooling" in steps else "mean"
-    return TextEncoder(network, tokenizer, window, pooling, "Normalize" in steps)
+    if "Pooling" in steps:
+        pooling = _pooling(folder, steps["Pooling"])
+        return TextEncoder(network, tokenizer, window, 1, pooling, "Normalize" in steps)
+    layers = 1 + network.config.num_hidden_layers // _UPPER_PART
+    return TextEncoder(network, tokenizer, window, layers, "mean", normalises=False)
 
 
 def _pooling(folder: str, step: str) -> str:

@@ -8,7 +8,7 @@ from merflow.settings import Settings
 class Lyrics(Settings):
     """How lyrics are read, encoded and transcribed."""
 
-    model: str = "sentence-transformers/all-mpnet-base-v2"
+    model: str = "FacebookAI/roberta-base"
     """A BERT-style text encoder: a name on Hugging Face, or a folder."""
     preprocessing: Literal["plain", "onion"] = "plain"
     """`plain` removes markup. `onion` also drops stop words and stems the rest, as Music4All-Onion
