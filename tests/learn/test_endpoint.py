@@ -110,7 +110,7 @@ def test_nothing_is_sent_unless_configured(key, server, settings):
     assert not server.requests
 
 
-def test_a_saved_model_holds_neither_key_nor_address(server, settings, tmp_path, monkeypatch):
+def test_a_saved_model_holds_neither_key_nor_address(server, settings, tmp_path):
     cohort, views, _ = sung()
     server.judge = knowing(cohort, views)
     fitted = fit_final(cohort, views, model="endpoint", evaluation=with_text(**settings))
@@ -120,14 +120,11 @@ def test_a_saved_model_holds_neither_key_nor_address(server, settings, tmp_path,
     assert not any(KEY in file.read_text() for file in tmp_path.rglob("*") if file.is_file())
 
     restored, before = restore(json.loads(saved), arrays), len(server.requests)
-    monkeypatch.delenv("MERFLOW_ENDPOINT", raising=False)
-    with pytest.raises(InputError, match="MERFLOW_ENDPOINT"):
+    with pytest.raises(InputError, match="endpoint_url"):
         restored.predict(views)
     assert len(server.requests) == before
     predicted = restored.connected(Text(**settings)).predict(views)
     assert (predicted.argmax(axis=1) == cohort.targets).all()
-    monkeypatch.setenv("MERFLOW_ENDPOINT", json.dumps(settings))
-    np.testing.assert_array_equal(restored.predict(views), predicted)
 
 
 def test_a_song_without_lyrics_is_not_sent_and_a_refusal_is_no_label(server, settings):

@@ -127,7 +127,7 @@ def test_a_text_model_without_lyrics_is_refused():
 def test_every_text_model_has_a_learner_and_every_setting_a_model():
     assert all(callable(resolve_name(LEARNER_OF[model])) for model in TEXT_MODELS)
     deciding = {key for model in TEXT_MODELS for key in Text().deciding(model)}
-    operating = ("key_variable", "input_price", "output_price", "cap", "cache")
+    operating = ("key_variable", "input_price", "output_price", "cap", "cache", "export")
     assert set(Text.model_fields) - deciding == {f"endpoint_{key}" for key in operating}
 
 

@@ -105,6 +105,9 @@ class Text(Settings):
     """The most that all jobs and runs which share the cache may spend, in the prices' currency."""
     endpoint_cache: str = "endpoint-cache"
     """The folder of answers and of the account of spending."""
+    endpoint_export: bool = False
+    """Write `train.jsonl` and `validate.jsonl`, with which a provider fine-tunes a chat model, for
+    each dataset that has a text model. Nothing is sent."""
 
     def check_endpoint(self) -> None:
         """Raises InputError unless `endpoint` has all that it needs."""
@@ -112,7 +115,7 @@ class Text(Settings):
         if missing := [f"`{key}`" for key in needed if getattr(self, key) is None]:
             raise InputError(
                 f"The model `endpoint` sends lyrics to a server, and needs {', '.join(missing)} "
-                "under `evaluation.text`. Nothing was sent."
+                "under `evaluation.text` in your config. Nothing was sent."
             )
 
     def deciding(self, model: str) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -101,14 +100,6 @@ def _mark(body: Any) -> str:
     return hashlib.sha256(vectors.float().cpu().numpy().tobytes()).hexdigest()[:16]
 
 
-def _portable(folder: str) -> str:
-    """A folder in Hugging Face's cache is known by its model's name on any machine."""
-    path = Path(folder).absolute()
-    if path.parent.name == "snapshots" and path.parents[1].name.startswith("models--"):
-        return path.parents[1].name.removeprefix("models--").replace("--", "/")
-    return str(path)
-
-
 def search_lora(training: Training, top_x: tuple[int, ...]) -> Outcome:
     """X is not used."""
     text = training.evaluation.text
@@ -124,6 +115,6 @@ def search_lora(training: Training, top_x: tuple[int, ...]) -> Outcome:
 
     def predictor(weights: Weights) -> Adapted:
         classes = len(training.classes)
-        return Adapted(_portable(folder), mark, text.lora_rank, four_bit, classes, windows, weights)
+        return Adapted(folder, mark, text.lora_rank, four_bit, classes, windows, weights)
 
     return search_pretrained(training, Base(windows, body, predictor, RATES))

@@ -1,12 +1,10 @@
 """A chat model behind an endpoint, shown a few training songs (Quaranta, 4.2.4)."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
 from pandas import DataFrame
-from pydantic import ValidationError
 
 from merflow.errors import InputError
 from merflow.learn.folds import strata
@@ -18,8 +16,6 @@ from merflow.learn.text.words import texts_of
 from merflow.learn.training import Outcome, Training
 
 REQUESTS_AT_ONCE = 4
-# For a saved model: the `endpoint_` settings, as JSON.
-SETTINGS_VARIABLE = "MERFLOW_ENDPOINT"
 
 
 @dataclass(frozen=True)
@@ -32,7 +28,7 @@ class Prompted:
     """The scores of a song without lyrics or without a readable answer."""
     origin: Array
     unit: Array
-    connection: Text | None = field(default=None, metadata={"stored": False})
+    connection: Text = field(default_factory=Text, metadata={"stored": False})
     """Not in the model's file, which may be a stranger's: only its user says where lyrics go."""
 
     @property
@@ -44,7 +40,7 @@ class Prompted:
 
     def ask(self, texts: list[str]) -> tuple[Array, float]:
         """The scores, and the share of answers that could not be read."""
-        client = Client(self.connection or _connection_from_environment(self.model))
+        client = Client(self.connection.model_copy(update={"endpoint_model": self.model}))
 
         def judge(text: str) -> Array | None:
             messages = self.task.messages([*self.examples, text], self.answers)
@@ -60,18 +56,6 @@ class Prompted:
         return scores, sum(targets is None for targets in judged.values()) / max(len(judged), 1)
 
 
-def _connection_from_environment(model: str) -> Text:
-    try:
-        settings = Text.model_validate_json(os.environ.get(SETTINGS_VARIABLE, ""))
-    except ValidationError:
-        raise InputError(
-            f"This model sends lyrics to the chat model '{model}', and does not say where that "
-            f"runs. Set {SETTINGS_VARIABLE} to the `endpoint_` settings as JSON, such as "
-            '{"endpoint_url": "...", "endpoint_input_price": 0, "endpoint_output_price": 0}.'
-        ) from None
-    return settings.model_copy(update={"endpoint_model": model})
-
-
 def choose_examples(training: Training, rows: Rows) -> Rows:
     """At random, but with one of each class, rarest label or quadrant before a second of any."""
     rows = np.random.default_rng(training.evaluation.seed).permutation(np.unique(rows))
@@ -83,6 +67,7 @@ def choose_examples(training: Training, rows: Rows) -> Rows:
 def search_endpoint(training: Training, top_x: tuple[int, ...]) -> Outcome:
     """Nothing is tuned. The answers for held-out songs calibrate the probabilities."""
     settings, texts = training.evaluation.text, np.array(texts_of(training.frame), object)
+    settings.check_endpoint()
     targets = training.truth * training.unit + training.origin
     prompts, answered = [], []
     for train, test in training.folds:
