@@ -73,6 +73,7 @@ class Space:
     def __init__(self, points: Array, settings: Clusters, seed: int) -> None:
         self.points, self._settings, self._seed = points, settings, seed
         self._vectors: dict[int, Array] = {}
+        self._trees: dict[tuple[int, int], HDBSCAN] = {}
 
     def partition(self, candidate: Candidate) -> Rows:
         return tidy(self._labels(candidate.method, dict(candidate.parameters)), self._settings)
@@ -84,7 +85,26 @@ class Space:
             return self._spectral(**given)
         if method == "dbscan":
             return np.asarray(DBSCAN(**given).fit_predict(self._in_map_units))
-        return np.asarray(HDBSCAN(**given, copy=True).fit_predict(self._in_map_units))
+        return self._hdbscan(**given)
+
+    def _hdbscan(
+        self, min_cluster_size: int, min_samples: int, cluster_selection_epsilon: float
+    ) -> Array:
+        """Clusters that touch within epsilon are joined here, so one tree serves every epsilon.
+
+        scikit-learn 1.9's own `cluster_selection_epsilon` also raises TypeError under NumPy 2.4.
+        """
+        key = min_cluster_size, min_samples
+        if key not in self._trees:
+            self._trees[key] = HDBSCAN(*key, copy=True).fit(self._in_map_units)
+        labels: Array = self._trees[key].labels_.copy()
+        if cluster_selection_epsilon:
+            piece = self._trees[key].dbscan_clustering(cluster_selection_epsilon, min_cluster_size)
+            for number in range(piece.max() + 1):
+                inside = piece == number
+                if len(touching := np.setdiff1d(labels[inside], -1)) > 1:
+                    labels[inside | np.isin(labels, touching)] = touching[0]
+        return labels
 
     def _spectral(self, n_clusters: int, n_neighbors: int, assign_labels: str) -> Array:
         if n_neighbors not in self._vectors:

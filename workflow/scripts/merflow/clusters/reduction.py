@@ -5,20 +5,19 @@ import warnings
 import numpy as np
 from sklearn.utils.extmath import randomized_svd
 
-from merflow.clusters.settings import Clusters
+from merflow.clusters.settings import MOST_DIMENSIONS, Clusters
 from merflow.learn.study import Array
 
-# Quaranta, 5.2.
-VARIANCE = 0.75
 # Enough to hold ten clusters apart. Further components mostly add noise to every distance.
-MOST_COMPONENTS = 10
+COMPONENTS = 10
 MAP_DIMENSIONS = 2
 
 
 def reduce(scaled: Array, settings: Clusters, seed: int) -> Array:
     """Songs × features to songs × dimensions, of which the first two make the map."""
     if settings.reducer == "pca":
-        return _pca(scaled, settings.dimensions, seed)
+        most = settings.dimensions or (MOST_DIMENSIONS if settings.variance else COMPONENTS)
+        return _pca(scaled, most, seed, settings.variance)
     dimensions = settings.dimensions or MAP_DIMENSIONS
     if settings.reducer == "umap":
         points = _umap(scaled, dimensions, settings, seed)
@@ -36,12 +35,12 @@ def principal_axes(centred: Array, most: int, seed: int) -> Array:
     return np.asarray(randomized_svd(centred, count, n_iter=4, random_state=seed)[2].T)
 
 
-def _pca(values: Array, dimensions: int | None, seed: int) -> Array:
+def _pca(values: Array, most: int, seed: int, variance: float | None = None) -> Array:
     centred = values - values.mean(axis=0)
-    points = centred @ principal_axes(centred, dimensions or MOST_COMPONENTS, seed)
-    if not dimensions:
+    points = centred @ principal_axes(centred, most, seed)
+    if variance:
         held = np.cumsum(np.square(points).sum(axis=0))
-        needed = np.searchsorted(held, VARIANCE * np.vdot(centred, centred)) + 1
+        needed = np.searchsorted(held, variance * np.vdot(centred, centred)) + 1
         points = points[:, : max(needed, MAP_DIMENSIONS)]
     return np.asarray(points, np.float64)
 

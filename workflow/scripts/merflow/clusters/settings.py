@@ -1,9 +1,9 @@
 """How a dataset's songs are clustered."""
 
 from importlib.util import find_spec
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from merflow.errors import InputError
 from merflow.settings import Settings
@@ -12,6 +12,7 @@ Method = Literal["kmeans", "spectral", "hdbscan", "dbscan"]
 Distance = Annotated[float, Field(ge=0)]
 Several = Field(min_length=1)
 
+MOST_DIMENSIONS = 500
 FEWEST_IN_CLUSTER = 5
 FEWEST_SONGS = 4 * FEWEST_IN_CLUSTER
 # Quaranta's 2, 4 and 8 (6.1.2), and the numbers around them.
@@ -55,9 +56,11 @@ class Clusters(Settings):
     """One of the dataset's `feature_sets`. Default: the one made of the most extractors."""
     reducer: Literal["pca", "umap", "autoencoder"] = "pca"
     """How the features are reduced before clustering. `umap` needs the `clusters` extra."""
-    dimensions: Annotated[int, Field(ge=2, le=200)] | None = None
-    """Dimensions to reduce to. Default: for `pca`, those that hold 75% of the variance, up to 10;
-    otherwise 2."""
+    dimensions: Annotated[int, Field(ge=2, le=MOST_DIMENSIONS)] | None = None
+    """Dimensions to reduce to. Default: 10 for `pca`, otherwise 2."""
+    variance: Annotated[float, Field(gt=0, lt=1)] | None = None
+    """For `pca`: keep the components that hold this share of the variance (Quaranta's is 0.75), up
+    to `dimensions` or else 500."""
     methods: Annotated[tuple[Method, ...], Several] = get_args(Method)
     """The methods to try. Of equally good ones, the first is chosen."""
     counts: tuple[Annotated[int, Field(ge=2, le=50)], ...] = ()
@@ -79,6 +82,12 @@ class Clusters(Settings):
     """The `umap` reducer."""
     grid: Grid = Grid()
     """The settings that each method is tried with."""
+
+    @model_validator(mode="after")
+    def _variance_needs_pca(self) -> Self:
+        if self.variance and self.reducer != "pca":
+            raise ValueError(f"`variance` is for `pca`: give `dimensions` for `{self.reducer}`")
+        return self
 
     @property
     def uses_xgboost(self) -> bool:

@@ -1,12 +1,14 @@
 """The jobs that cluster a study's songs."""
 
-from merflow.clusters.settings import Clusters, check_clusters
+from merflow.clusters.settings import check_clusters
 from merflow.errors import InputError
+from merflow.jobs.feature_sets import Part
 from merflow.jobs.fingerprint import code_of
 from merflow.jobs.job import Job, work_path
 from merflow.jobs.products import Attachment
 from merflow.jobs.selection import Selection
 from merflow.jobs.study import Study
+from merflow.learn.settings import TEXT_MODELS
 
 PLACER = "clusters.npz"
 # Core-seconds of each job with the default settings, for estimates.
@@ -19,10 +21,9 @@ def attachments(study: Study) -> list[Attachment]:
         return []
     try:
         check_clusters(settings, len(study.table.songs))
-        feature_set = _feature_set(study, settings)
+        feature_set, parts = _feature_set(study, settings.feature_set)
     except InputError as error:
         raise InputError(f"Dataset '{study.name}': {error}") from None
-    parts = study.parts[feature_set]
     settings = settings.model_copy(update={"feature_set": feature_set})
     selections = tuple(Selection(p.name, p.view, p.dense, p.patterns) for p in parts)
     merging = code_of(study.features.function).fingerprint
@@ -43,16 +44,23 @@ def attachments(study: Study) -> list[Attachment]:
     return [Attachment(clusters), Attachment(placer, PLACER), Attachment(explanation)]
 
 
-def _feature_set(study: Study, settings: Clusters) -> str:
-    if settings.feature_set is None:
-        widths = {
-            name: (len(parts), -sum(len(part.patterns) for part in parts))
-            for name, parts in study.parts.items()
-        }
-        return max(widths, key=widths.__getitem__)
-    if settings.feature_set not in study.parts:
+def _feature_set(study: Study, chosen: str | None) -> tuple[str, list[Part]]:
+    """A set that only models of text read has no numbers to cluster."""
+    sets = {
+        name: study.sets.parts(name, model)
+        for name, models in study.models.items()
+        for model in models
+        if model not in TEXT_MODELS
+    }
+    widths = {
+        name: (len(parts), -sum(len(part.patterns) for part in parts))
+        for name, parts in sets.items()
+    }
+    name = chosen or max(widths, key=widths.__getitem__, default=next(iter(study.parts)))
+    if name not in sets:
         raise InputError(
-            f"`clusters.feature_set` is '{settings.feature_set}', but the dataset's sets are "
-            f"{', '.join(study.parts)}. Choose one of them, or add it to `feature_sets`."
+            f"'{name}' cannot be clustered: the dataset's feature sets with numbers are "
+            f"{', '.join(sets) or 'none'}. Change `clusters.feature_set`, `feature_sets` or "
+            "`models`."
         )
-    return settings.feature_set
+    return name, sets[name]

@@ -75,7 +75,6 @@ def describe(
 
 
 def _features(inputs: Inputs, selections: Selections) -> pd.DataFrame:
-    """The numbers of all of the set's views side by side, by song."""
-    views = [view.select_dtypes("number") for view in read_views(inputs, selections).values()]
+    """All of the set's views side by side, by song."""
     songs = pd.Index(read_cohort(inputs).songs, name="song")
-    return pd.concat(views, axis=1).set_axis(songs)
+    return pd.concat(read_views(inputs, selections).values(), axis=1).set_axis(songs)
