@@ -22,5 +22,6 @@ builds:
     tables: *onion
     wordnet_affect: data/lexicons/wn-domains-3.2/wn-affect-1.1
     wordnet: data/lexicons/wordnet-1.6
+    min_songs: 10 # a study needs as many songs in a class as it has folds
     # ignore: [moody]
     # emotions: {chill: trust}

@@ -112,6 +112,7 @@ def _about(name: str, build: Build, sheets_folder: Path) -> AboutBuild:
         media=build.model_dump(mode="json", include={"audio", "lyrics"}, exclude_none=True),
         centre=build.centre,
         centre_shape=build.centre_shape,
+        min_songs=build.min_songs,
         min_support=build.min_support,
         min_confidence=build.min_confidence,
         sheets_folder=str(sheets_folder),

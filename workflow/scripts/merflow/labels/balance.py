@@ -109,7 +109,7 @@ def variety(quadrants: pd.Series, balanced: Places, genres: Genres, seed: int) -
     generator = np.random.default_rng([seed, DRAWS])
     rows = []
     for quadrant in QUADRANTS:
-        pool = quadrants.index[quadrants == quadrant].to_numpy(np.intp)
+        pool = quadrants.index[quadrants == quadrant].to_numpy(np.intp, copy=True)
         own = np.intersect1d(pool, balanced)
         drawn = [genres.entropy(generator.permutation(pool)[: len(own)]) for _ in range(DRAWS)]
         rows.append({

@@ -161,6 +161,7 @@ class _Reader:
         self.texts: dict[str, dict[int, str]] = {role: {} for role in _TEXTS}
         self.lists = {"tags": _Collector(), "genres": _Collector()}
         self._separator = separator
+        self._has_tags = False
 
     def read(self, source: TagTable) -> None:
         table = source.table
@@ -174,8 +175,10 @@ class _Reader:
             rows += 1
         if not rows:
             raise InputError(f"{table.path}: has a header and no rows. Add a row for each song.")
-        if known and not is_joined and "tags" not in at and len(at) > 1:
+        has_more_songs = "tags" in at and self._has_tags
+        if known and not (is_joined or has_more_songs):
             self._refuse_strangers(source, known)
+        self._has_tags |= "tags" in at
 
     def _refuse_strangers(self, source: TagTable, known: int) -> None:
         ids = list(self.songs)

@@ -39,14 +39,15 @@ def build_emotions(
     )
     marks = heaviest > -np.inf
     leading = _highest(summed.where(_highest(heaviest), -np.inf))
-    is_clear = leading.sum(axis=1) == 1
+    leading = leading[leading.sum(axis=1) == 1]
+    leading = leading[leading.loc[:, leading.sum() >= build.min_songs].any(axis=1)]
 
     described = catalogue.describe(songs)
     described["emotion_tags"] = joined(uses, catalogue.tags.names, songs)
     described["label_source"] = DERIVED
     ids, rest = described[["song"]], described.drop(columns="song")
-    single = ids.assign(emotion=leading.idxmax(axis=1)).join(rest)[is_clear]
-    counts = {"multi": marks.sum(), "single": leading[is_clear].sum()}
+    single = ids.assign(emotion=leading.idxmax(axis=1)).join(rest).loc[leading.index]
+    counts = {"multi": marks.sum(), "single": leading.sum()}
     return funnel.tables() | {
         "multi": ids.join(marks.astype(int)).join(rest),
         "single": single,

@@ -75,7 +75,7 @@ def _rated_tags(catalogue: Catalogue, ratings: Ratings, build: Build) -> pd.Data
 
 
 def _quadrant(valence: float, arousal: float) -> str:
-    """A rating of exactly neutral counts as low, as in the labels of 4QAED."""
+    """A rating of exactly neutral counts as low."""
     if arousal > 0:
         return "Q1" if valence > 0 else "Q2"
     return "Q4" if valence > 0 else "Q3"

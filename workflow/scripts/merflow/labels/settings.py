@@ -14,7 +14,7 @@ Listener = Annotated[str, StringConstraints(pattern=r"^\w[\w .-]{0,59}$")]
 
 _OWN_KEYS = {
     "warriner": ("moods", "centre", "centre_shape", "similarity", "per_quadrant", "listeners"),
-    "wordnet_affect": ("wordnet", "emotions", "min_support", "min_confidence"),
+    "wordnet_affect": ("wordnet", "emotions", "min_songs", "min_support", "min_confidence"),
 }
 
 
@@ -99,6 +99,8 @@ class Build(Settings):
 
     emotions: dict[str, Emotion] = {}
     """Emotions: words with the emotion that they are to give, whatever the lexicon says."""
+    min_songs: PositiveInt = 1
+    """Emotions: leave one with fewer songs out of the single-label set, as a study would need."""
     min_support: Share = 0.05
     """Emotions: the smallest share of songs for which an association rule holds."""
     min_confidence: Share = 0.05

@@ -26,6 +26,7 @@ class AboutBuild:
     """The folders of audio and lyrics, where given."""
     centre: float
     centre_shape: str
+    min_songs: int
     min_support: float
     min_confidence: float
     sheets_folder: str
@@ -82,6 +83,8 @@ def _study_config(folder: Path, tables: Mapping[str, pd.DataFrame], about: About
     if not about.media and "lyrics" not in tables[name]:
         dataset = {"audio": "your/audio/folder"} | dataset
     if name == "multi":
-        dataset["columns"] = {"label": list(tables["emotions"]["emotion"])}
+        emotions = tables["emotions"]
+        common = emotions.loc[emotions["multi"] >= about.min_songs, "emotion"]
+        dataset["columns"] = {"label": list(common)}
     config = {"datasets": {f"{about.name[:50]}-study": dataset}}
     return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)

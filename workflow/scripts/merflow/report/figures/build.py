@@ -25,7 +25,7 @@ def draw_funnel(funnel: pd.DataFrame) -> Figure:
     axes.barh(rows, funnel["left"], color=COLOURS[0], label="left")
     gone = axes.barh(rows, funnel["removed"], left=funnel["left"], color=REMOVED, label="removed")
     axes.bar_label(gone, [f"{left:,}" for left in funnel["left"]], padding=4)
-    axes.set_yticks(rows, funnel["reason"])
+    axes.set_yticks(rows, [funnel["reason"].iloc[0], *("less: " + funnel["reason"].iloc[1:])])
     axes.invert_yaxis()
     axes.tick_params(axis="y", length=0)
     figure.legend(loc="outside lower right", ncols=2)
