@@ -30,7 +30,6 @@ include: "rules/songs.smk"
 include: "rules/merge.smk"
 include: "rules/learn.smk"
 include: "rules/clusters.smk"
-include: "rules/labels.smk"
 include: "rules/apply.smk"
 include: "rules/publish.smk"
 

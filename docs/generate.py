@@ -33,10 +33,10 @@ FEATURES = """\
 `make docs` generates this page from the glossaries in `merflow/features/`.
 
 A column is named `<source>.<dimension>.<feature>[.<statistic>]`, as in
-`vocals.expressivity.vibrato_rate.mean`. The source is a stem (`mix`, `vocals`, `no_vocals`, `drums`,
-`no_drums`), `percussion`, `midi`, `lyrics`, `table`, or the name of an extractor. A series is
-summarised by its `mean`, `sd`, `skewness`, `kurtosis`, `max` and `min`. Counts of nothing are 0, and
-what the music leaves undefined is null. "Item" is the numbered item of Redinho (2023).
+`vocals.expressivity.vibrato_rate.mean`. The source is a stem (`mix`, `vocals`, `no_vocals`,
+`drums`, `no_drums`), `percussion`, `midi`, `lyrics`, `table`, or the name of an extractor. A series
+is summarised by its `mean`, `sd`, `skewness`, `kurtosis`, `max` and `min`. Counts of nothing are 0,
+and what the music leaves undefined is null. "Item" is the numbered item of Redinho (2023).
 
 ## Feature sets
 

@@ -56,7 +56,7 @@ class Project:
         (self.folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
 
     def copy_checkout(self, name="checkout"):
-        """Run a copy of merflow from now on, whose source the test may edit. Returns its package."""
+        """From now on run a copy of merflow, which the test may edit. Returns its package."""
         self.checkout = self.folder / name
         for part in ("rules", "profiles", "config", "envs", "workflow"):
             # With its times and caches, so that numba need not compile again.

@@ -52,8 +52,8 @@ class Dataset(Source):
     `baseline` and `all` for audio, `midi` for MIDI alone, `lyrics`, and `table` for a ready
     table."""
     models: list[Model] = []
-    """The models to try on every set. Those of text apply to sets with lyrics. Default: `kernel` for
-    embeddings, lyrics and fusion, else `svm`."""
+    """The models to try on every set. Those of text apply to sets with lyrics. Default: `kernel`
+    for embeddings, lyrics and fusion, else `svm`."""
     save: list[str] = []
     """Further models to keep beside the best, as `set` or `set/model`."""
     clusters: Clusters | None = None
@@ -166,6 +166,13 @@ class Config(Settings):
             if dataset.train_on and dataset.train_on not in self.datasets.keys() - {name}:
                 raise ValueError(
                     f"'{name}' trains on '{dataset.train_on}', which is no other dataset"
+                )
+            # Songs are read before any job runs, so the study would get the last run's labels.
+            folders = {path.absolute().parent for path in dataset.labels}
+            if built := [b for b in self.builds if Path("results", b).absolute() in folders]:
+                raise ValueError(
+                    f"'{name}' reads labels that the build '{built[0]}' writes: put the study in "
+                    "a config of its own, and run it after the build"
                 )
         return self
 

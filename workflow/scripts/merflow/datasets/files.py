@@ -25,6 +25,8 @@ _EXAMPLES = 5
 
 def song_id(name: str) -> str:
     """The id that a file name or a table's cell stands for: `Q1/a.mp3` and `a` are both `a`."""
+    # merflow's own tables put an apostrophe before an id that a spreadsheet would run or eat.
+    name = re.sub(r"^'(?=['=+\-@])", "", name)
     stem, dot, suffix = name.strip().rpartition(".")
     if dot + suffix.lower() in _ALL_SUFFIXES:
         name = re.split(r"[/\\]", stem)[-1]

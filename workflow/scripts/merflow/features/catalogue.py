@@ -9,7 +9,10 @@ from merflow.features.glossary import Term
 
 _FOLDER = Path(__file__).parent
 # The first word of a feature's name, where that is not a stem, and the extractors behind it.
-_BY_PREFIX = {"midi": ("midi", "score", "melodic"), "percussion": ("percussion",)}
+_BY_PREFIX = {
+    "midi": ("midi", "score", "melodic"),
+    **{name: (name,) for name in ("percussion", "blocks", "emobase", "essentia")},
+}
 
 
 @cache

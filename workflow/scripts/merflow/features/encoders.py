@@ -22,8 +22,7 @@ from merflow.hub import local_folder
 # by another name, so loading it as one runs none of the code that is published with it.
 _KINDS = {
     "whisper": ("whisper", "WhisperModel"),
-    "clap": ("clap", "ClapAudioModel"),
-    "clap_audio_model": ("clap", "ClapAudioModel"),
+    "clap": ("clap", "ClapModel"),
     "audio-spectrogram-transformer": ("ast", "ASTModel"),
     "wav2vec2": ("waveform", "Wav2Vec2Model"),
     "hubert": ("waveform", "HubertModel"),
@@ -119,8 +118,8 @@ def load(folder: str, device: str, layers: tuple[int, ...]) -> Encoder:
     # The mask's embedding is used in training alone, and fine-tuned models leave it out.
     if missing := [key for key in report["missing_keys"] if "masked_spec_embed" not in key]:
         raise InputError(f"The weights in {folder} do not fit {name}: {min(missing)} is missing.")
-    if family == "whisper":
-        network = network.encoder
+    if family in ("whisper", "clap"):  # Their other half reads or writes text.
+        network = network.encoder if family == "whisper" else network.audio_model
     depth = len(network.config.depths) if family == "clap" else network.config.num_hidden_layers
     layers = layers or _inner_layers(depth)
     if max(layers) > depth:

@@ -20,7 +20,7 @@ def read_cohort(inputs: Inputs) -> Cohort:
         songs=list(songs["song"]),
         kind=inputs.kind,
         classes=inputs.classes,
-        targets=np.array(songs["target"].tolist()),
+        targets=np.array(songs["target"].tolist() if "target" in songs else []),
         groups=np.unique(list(songs["group"]), return_inverse=True)[1],
         split=list(songs["split"]),
     )

@@ -23,6 +23,7 @@ from merflow.report.page import write_report
 from merflow.report.sheets import read_tsv, write_tsv
 
 _LISTING = ".files"
+_EXPLAINED = ("cluster_features", "cluster_lime", "cluster_importance")
 _COMPARED = ("songs", "skipped", "scores", "significance", "folds", "fold_scores")
 
 
@@ -44,7 +45,9 @@ def publish(
     tables["remarks"] = _with_rows([("", remark) for remark in table.remarks], tables["remarks"])
     tables["timings"] = _timings(table, stages, work)
     ranked = set(tables["ranking"].query("rank <= 100")["feature"]) if "ranking" in tables else ()
-    about = replace(about, meanings={name: text for name in ranked if (text := meaning(name))})
+    explained = [tables[name]["feature"] for name in _EXPLAINED if name in tables]
+    named = set(ranked).union(*explained)
+    about = replace(about, meanings={name: text for name in named if (text := meaning(name))})
 
     remove_stamps(folder)
     _remove_outdated(folder)

@@ -16,18 +16,18 @@ STEMS = ("mix", "vocals", "no_vocals", "drums", "no_drums")
 STEM_EXTRACTORS = ("standard", "melodic", "voice", "embedding")
 # The second thesis's sets of audio features: each one's module, and its cost.
 SUITES = {
-    "blocks": ("blocks.extractor", 0.2),
-    "emobase": ("emobase.extractor", 0.1),
-    "essentia": ("essentia_set", 1.4),
+    "blocks": ("blocks.extractor", 0.03),
+    "emobase": ("emobase.extractor", 0.06),
+    "essentia": ("essentia_set", 0.8),
 }
 
 MIX = Stage(
     "mix", "merflow.audio.decode:decode", {"path": "audio"}, "mix",
-    screens=True, seconds=0.1, megabytes=0.9,
+    screens=True, seconds=0.05, megabytes=0.9,
 )  # fmt: skip
 SIGNATURE = Stage(
     "signature", "merflow.audio.signature:signature", {"signal": MIX}, "array",
-    seconds=0.03, megabytes=0.01,
+    seconds=0.015, megabytes=0.004,
 )  # fmt: skip
 
 
@@ -69,7 +69,7 @@ class Stages:
         if self.separator == "spectral":
             function = "merflow.audio.spectral:separate"
             inputs = {"mix": MIX, "pitch": self.pitch("mix")}
-            return Stage(name, function, inputs, "stems", seconds=0.45, megabytes=1.4)
+            return Stage(name, function, inputs, "stems", seconds=0.3, megabytes=1.4)
         otherwise = "give ready `stems`, or set `separator: spectral`, which needs no weights"
         weights = self.pretrained.get("demucs.model", "merflow.audio.demucs:fetch", otherwise)
         function, inputs = "merflow.audio.demucs:separate", {"source": "audio", "mix": MIX}
@@ -85,7 +85,7 @@ class Stages:
         signal = self.signal(stem)
         return Stage(
             f"pitch.{signal.name}", "merflow.audio.pitch:track", {"signal": signal}, "pitch",
-            seconds=0.25, megabytes=0.1,
+            seconds=0.05, megabytes=0.06,
         )  # fmt: skip
 
     def notes(self) -> Stage:
@@ -104,7 +104,7 @@ class Stages:
                 weights=weights, interpreter=environment_job(self.pretrained.config.mt3),
                 seconds=60,
             )  # fmt: skip
-        return Stage(name, "merflow.audio.contours:transcribe", inputs, "notes", seconds=0.5)
+        return Stage(name, "merflow.audio.contours:transcribe", inputs, "notes", seconds=0.15)
 
     def lyrics(self, *, sung: bool) -> Stage:
         """The text that models read: the user's lyrics, or those heard in the vocal stem."""
@@ -132,6 +132,10 @@ class Stages:
 
     def extractor(self, name: str) -> Stage:
         """The stage behind `<stem>.<extractor>`, `percussion`, `midi.*` or one of `SUITES`."""
+        if name == "essentia":
+            from merflow.features.essentia_set import require_essentia
+
+            require_essentia()
         if name in SUITES:
             module, seconds = SUITES[name]
             function = f"merflow.features.{module}:extract"
@@ -141,7 +145,7 @@ class Stages:
             module = "midi" if name == "midi.instruments" else "score"
             label = f"{module}{notes.name.removeprefix('notes')}"
             function = f"merflow.features.{module}:extract"
-            return Stage(label, function, {"notes": notes}, seconds=0.02, megabytes=0.04)
+            return Stage(label, function, {"notes": notes}, seconds=0.01, megabytes=0.07)
         stem, _, kind = ("drums.percussion" if name == "percussion" else name).partition(".")
         signal = self.signal(stem)
         label = f"{kind}.{signal.name}"
@@ -153,17 +157,17 @@ class Stages:
             settings = {"layers": self.pretrained.config.embedding.layers}
             return Stage(
                 label, "merflow.features.embedding:extract", {"signal": signal},
-                settings=settings, weights=weights, seconds=1.5, megabytes=0.4,
+                settings=settings, weights=weights, seconds=0.75, megabytes=0.25,
             )  # fmt: skip
         module, reads, seconds = {
-            "standard": ("standard.extractor", ["signal"], 0.35),
-            "melodic": ("melodic.extractor", ["pitch"], 0.03),
-            "voice": ("voice", ["signal", "pitch"], 0.12),
-            "percussion": ("percussion", ["signal"], 0.12),
+            "standard": ("standard.extractor", ["signal"], 0.1),
+            "melodic": ("melodic.extractor", ["pitch"], 0.006),
+            "voice": ("voice", ["signal", "pitch"], 0.035),
+            "percussion": ("percussion", ["signal"], 0.06),
         }[kind]
         inputs = {what: signal if what == "signal" else self.pitch(stem) for what in reads}
         function = f"merflow.features.{module}:extract"
-        return Stage(label, function, inputs, seconds=seconds, megabytes=0.04)
+        return Stage(label, function, inputs, seconds=seconds, megabytes=0.05)
 
     def own_extractor(self, file: Path) -> Stage:
         """A user's extractor. The names of its parameters say what it reads."""

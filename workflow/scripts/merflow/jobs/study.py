@@ -20,7 +20,7 @@ from merflow.learn.settings import Evaluation, units
 from merflow.learn.study import check_cohort
 
 # Core-seconds of one search unit on 900 songs at the default settings, for estimates.
-_SEARCH_SECONDS = 25
+_SEARCH_SECONDS = 12
 
 
 @dataclass(eq=False)

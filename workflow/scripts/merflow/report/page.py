@@ -9,8 +9,10 @@ from merflow.report.answer import find_answer
 from merflow.report.figures.canvas import write_charts
 from merflow.report.rendering import write_page
 from merflow.report.sections import (
+    clusters,
     confusion,
     features,
+    lyrics_models,
     predictions,
     run,
     scores,
@@ -30,7 +32,10 @@ SECTIONS = (
     features.contributions,
     features.ranking,
     features.top_x,
+    lyrics_models.topics,
+    lyrics_models.curves,
     songs.misjudged,
+    clusters.clusters,
     run.settings,
     songs.remarks,
     run.timings,

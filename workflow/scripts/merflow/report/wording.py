@@ -62,6 +62,15 @@ MODELS = {
     "logistic": "logistic regression",
     "boosting": "gradient boosting",
     "kernel": "kernel ridge regression",
+    "tfidf": "ridge regression on TF-IDF",
+    "lda": "LDA topics",
+    "cnn": "a CNN",
+    "bilstm": "a BiLSTM",
+    "crnn": "a CRNN",
+    "branches": "the three-branch network",
+    "finetuned": "a fine-tuned encoder",
+    "lora": "a language model tuned with LoRA",
+    "endpoint": "a prompted chat model",
 }
 QUADRANTS = {"Q1": "happy", "Q2": "tense/angry", "Q3": "sad", "Q4": "calm"}
 

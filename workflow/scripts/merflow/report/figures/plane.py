@@ -86,7 +86,7 @@ def draw_plane(true: pd.DataFrame, predicted: pd.DataFrame, scale: tuple[float, 
         for marker, (quadrant, corner) in zip(MARKERS, CORNERS.items(), strict=False):
             points = songs.to_numpy()[(sides == corner).all(axis=1)]
             label = f"{quadrant} {QUADRANTS[quadrant]}"
-            axes.plot(*points.T, marker, color=TINTS[quadrant], label=label, **_dots(len(songs)))
+            axes.plot(*points.T, marker, color=TINTS[quadrant], label=label, **dots(len(songs)))
         axes.axhline(middle, color=MUTED, linewidth=0.7)
         axes.axvline(middle, color=MUTED, linewidth=0.7)
         axes.set(title=title, xlabel=f"Valence {_range(scale)}", xlim=limits, ylim=limits)
@@ -106,14 +106,15 @@ def draw_agreement(true: pd.DataFrame, predicted: pd.DataFrame) -> Figure:
     for place, name in enumerate(true.columns):
         axes = figure.add_subplot(down, across, place + 1)
         limits = _limits((true[name].min(), true[name].max()), predicted[name].to_numpy())
-        axes.plot(true[name], predicted[name], "o", color=COLOURS[0], **_dots(len(true)))
+        axes.plot(true[name], predicted[name], "o", color=COLOURS[0], **dots(len(true)))
         axes.plot(limits, limits, color=INK, linewidth=0.8, linestyle="--")
         axes.set(title=fit(name, 20), xlabel="Labelled", ylabel="Predicted")
         axes.margins(0)
     return figure
 
 
-def _dots(songs: int) -> dict[str, Any]:
+def dots(songs: int) -> dict[str, Any]:
+    """How to draw the marks of so many songs."""
     crowded = songs > MOST_VECTOR_DOTS
     size, alpha = (2.5, 0.55) if crowded else (4, 0.75)
     return {"markersize": size, "alpha": alpha, "markeredgewidth": 0, "rasterized": crowded}

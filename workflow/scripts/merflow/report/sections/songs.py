@@ -19,7 +19,7 @@ def misjudged(study: Study) -> Section | None:
         return None
     songs = {song["song"]: song for song in study.rows("songs")}
     rows.sort(key=lambda row: -row["share_wrong"])
-    described = [row | _describe(songs.get(row["song"], {})) for row in rows]
+    described = [row | describe_song(songs.get(row["song"], {})) for row in rows]
     context = {
         "entry": entry_of(rows[0]),
         "first": described[:SHOWN_AT_FIRST],
@@ -36,7 +36,8 @@ def remarks(study: Study) -> Section | None:
     return Section("remarks", "Remarks", {"rows": rows}) if rows else None
 
 
-def _describe(song: Row) -> Row:
+def describe_song(song: Row) -> Row:
+    """The artist, title and link of a row of the table of songs."""
     artist, title, source = (
         value if isinstance(value := song.get(name), str) else ""
         for name in ("artist", "title", "source")

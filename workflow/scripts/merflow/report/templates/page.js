@@ -24,7 +24,7 @@ for (const link of document.querySelectorAll("a.play")) {
     problem.querySelector("a").href = player.src = link.href;
     document.querySelector("tr.playing")?.classList.remove("playing");
     link.closest("tr").classList.add("playing");
-    problem.before(player);
+    link.closest("section").append(player, problem);
     player.autoplay = true;
   });
 }
