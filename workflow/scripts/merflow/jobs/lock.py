@@ -3,6 +3,7 @@
 import fcntl
 import os
 import socket
+from contextlib import suppress
 from typing import IO
 
 from merflow.errors import InputError
@@ -22,7 +23,14 @@ def lock_results() -> IO[str]:
                 f"Another run ({file.read()}) is using {RESULTS.absolute()}. "
                 "Wait for it, or end it."
             ) from None
-    file.truncate(0)
-    file.write(f"process {os.getpid()} on {socket.gethostname()}")
-    file.flush()
+    except OSError as error:
+        file.close()
+        raise InputError(
+            f"{RESULTS.absolute()} cannot be locked against other runs ({error.strerror}). Use a "
+            "folder whose file system has locks: NFS with its lock service, Lustre with `flock`."
+        ) from None
+    # The name is only for the message above, and `merflow clean` must work on a full disk.
+    with suppress(OSError):
+        file.truncate(0)
+        os.write(file.fileno(), f"process {os.getpid()} on {socket.gethostname()}".encode())
     return file

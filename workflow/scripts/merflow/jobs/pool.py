@@ -21,6 +21,7 @@ from merflow.errors import InputError
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 # glibc otherwise hands large arrays back to the kernel, and each song pays to map them again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**28)}
+WORKER_SETTINGS = _ONE_THREAD | _KEEP_MEMORY
 _SECONDS_BETWEEN_LOOKS = 1.0
 _CPU = ""
 
@@ -46,7 +47,7 @@ class Worker:
                 stdin=subprocess.PIPE,
                 stdout=2,  # Standard output belongs to the command's own results.
                 pass_fds=[theirs.fileno()],
-                env=os.environ | _ONE_THREAD | _KEEP_MEMORY | {"CUDA_VISIBLE_DEVICES": device},
+                env=os.environ | WORKER_SETTINGS | {"CUDA_VISIBLE_DEVICES": device},
                 start_new_session=True,  # So that it can end all that it starts, and nothing else.
             )
         self.megabytes = 0.0
