@@ -1,18 +1,16 @@
 """What a model says of one song."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
+from pandas import DataFrame
 
 from merflow.apply.model_file import SavedModel
 from merflow.datasets.songs import Song
+from merflow.errors import InputError
 from merflow.learn.fitted import Fitted
 from merflow.learn.settings import LYRICS, TEXT
 from merflow.learn.study import Array
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Analysis:
     problem: str = ""
     failed: bool = False
     """Whether the problem is merflow's or the machine's, and not the file's."""
-    features: "DataFrame | None" = None
+    features: DataFrame | None = None
     """Windows × the columns that the model uses, with NaN for null."""
     spans: Array = field(default_factory=lambda: np.zeros((1, 2)))
     """Windows × (start, end), in seconds. Both are 0 for what has no length, such as lyrics."""
@@ -35,7 +33,7 @@ class Analysis:
 @dataclass(frozen=True)
 class Answer:
     analysis: Analysis
-    features: "DataFrame"
+    features: DataFrame
     by_window: Array
     """Windows × classes: probabilities, or values."""
 
@@ -45,13 +43,28 @@ class Answer:
         return np.asarray(self.by_window.mean(axis=0))
 
 
-def predict(model: SavedModel, features: "DataFrame") -> Array:
+def predict(model: SavedModel, features: DataFrame) -> Array:
     """Rows × classes, from a table that has the columns of all views."""
     views = {part.view: features for part in model.description.ingredients}
     for part in model.description.ingredients:
         if part.view == LYRICS:
             views[LYRICS] = features[list(part.columns)].astype("str").set_axis([TEXT], axis=1)
     return model.fitted.predict(views)
+
+
+def check_fit(model: SavedModel) -> None:
+    """Refuse a model whose parts do not make a whole. One of text is too costly to try."""
+    columns = list(model.description.columns)
+    try:
+        if LYRICS not in model.fitted.columns:
+            with np.errstate(all="ignore"):
+                values = predict(model, DataFrame(np.nan, index=[0], columns=columns))
+            if values.shape != (1, len(model.fitted.classes)) or not np.isfinite(values).all():
+                raise ValueError("it gives no number for each class")
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"The model is damaged: its parts do not fit together ({error}). Copy it again."
+        ) from None
 
 
 def labels(fitted: Fitted, values: Array) -> list[str]:

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from merflow.apply.answers import Answer, labels
-from merflow.apply.description import Description
 from merflow.apply.library import Library, Track
 from merflow.apply.model_file import SavedModel
 from merflow.apply.tags import read_names
@@ -17,37 +16,11 @@ from merflow.audio.signature import find_copies
 from merflow.datasets.artists import artists_of
 from merflow.datasets.groups import merge_groups, sharing
 from merflow.datasets.keys import Hashes
-from merflow.report import wording
 
 # Copies are near in emotion, so a few new songs need be compared only with their neighbours.
 _NEIGHBOURS = 50
 # About the first minute of a signature, which keeps 10,000 whole songs within 0.5 GB.
 _PEAKS = 1500
-
-
-def about(description: Description) -> str:
-    """The model's origin and score, and any reason to distrust them."""
-    protocol = wording.PROTOCOLS.get(description.protocol)
-    measured = protocol.phrase if protocol else description.protocol
-    text = (
-        f"The model ({description.model} on {description.feature_set}) was trained on "
-        f"{wording.count(description.songs, 'song')} of {description.dataset}. Its "
-        f"{wording.METRICS.get(description.metric, description.metric)} is "
-        f"{wording.number(description.score)} {measured}."
-    )
-    if description.synthetic:
-        text += " Its songs were synthetic, so it says little about real music."
-    if description.model_labelled:
-        text += (
-            " Its labels came from a model or from tags, so that is no agreement with listeners."
-        )
-    return text
-
-
-def empty_library(model: SavedModel, key: str) -> Library:
-    fitted = model.fitted
-    origin, unit = fitted.origin.tolist(), fitted.unit.tolist()
-    return Library(key, about(model.description), fitted.kind, fitted.classes, origin, unit, [])
 
 
 def track_of(answer: Answer, model: SavedModel, hashes: Hashes) -> Track:

@@ -62,7 +62,7 @@ def write_mood(path: Path, moods: Sequence[str]) -> None:
 def _text(value: Any) -> str:
     several = getattr(value, "text", value)
     values = several if isinstance(several, list) else str(several).split("\0")
-    return "; ".join(map(str, values)).strip()
+    return "; ".join(dict.fromkeys(map(str, values))).strip()
 
 
 def _tag(path: Path, moods: list[str]) -> bool:

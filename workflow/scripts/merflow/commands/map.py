@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from merflow.apply.pages import write_map
 from merflow.commands.libraries import open_library, say
+from merflow.jobs.applying.pages import write_map
 
 
 def main(output: Path, library: Path | None, cache: Path | None) -> None:

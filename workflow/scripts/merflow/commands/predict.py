@@ -8,8 +8,8 @@ from pathlib import Path
 from rich import progress
 from rich.console import Console
 
-from merflow.apply import cataloguing
 from merflow.apply.answers import Analysis, Answer, note
+from merflow.apply.cataloguing import track_of
 from merflow.apply.library import Track, read_library
 from merflow.apply.records import Sheet, rounded
 from merflow.apply.tags import write_mood
@@ -18,7 +18,7 @@ from merflow.commands.libraries import emit, say
 from merflow.errors import InputError, UnusableError
 from merflow.jobs.applying.cache import Cache
 from merflow.jobs.applying.model import Model, own_config
-from merflow.jobs.applying.shelving import shelve
+from merflow.jobs.applying.shelving import about, shelve
 from merflow.report.cells import line
 from merflow.report.wording import QUADRANTS, are_quadrants, count
 
@@ -53,7 +53,7 @@ def main(
     windows = applied.timeline_windows(step) if timeline else None
     if library and library.exists():
         read_library(library)  # So that no other kind of file is overwritten, hours from now.
-    say(cataloguing.about(applied.description))
+    say(about(applied.description))
 
     found = applied.find(paths)
     printer = _Printer(Sheet(applied.saved, explain, timeline), form)
@@ -70,11 +70,11 @@ def main(
                 continue
             printer.add(result)
             if timeline:
-                from merflow.apply.pages import write_timeline
+                from merflow.jobs.applying.pages import write_timeline
 
                 plotted.add(write_timeline(plots, result, applied.saved.fitted, plotted))
             elif result.analysis.song.files.keys() - {"features"}:
-                tracks.append(cataloguing.track_of(result, applied.saved, applied.hashes))
+                tracks.append(track_of(result, applied.saved, applied.hashes))
                 if write_tags and "audio" in result.analysis.song.files:
                     _tag(tracks[-1], applied.classes)
     printer.close()

@@ -7,13 +7,13 @@ from pathlib import Path
 from merflow.apply.answers import Analysis, note
 from merflow.apply.cataloguing import track_of
 from merflow.apply.library import Track
-from merflow.apply.pages import write_map
 from merflow.apply.records import Sheet, rounded
 from merflow.config import Config
 from merflow.errors import InputError
 from merflow.jobs.applying.cache import Cache
 from merflow.jobs.applying.crew import Crew
 from merflow.jobs.applying.model import Model
+from merflow.jobs.applying.pages import write_map
 from merflow.jobs.applying.shelving import shelve
 from merflow.jobs.job import RESULTS
 from merflow.jobs.pool import JobError

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from pandas import DataFrame
+from pandas import DataFrame, concat
 
 from merflow.apply import answers, records
 from merflow.apply.answers import Analysis, Answer
@@ -76,6 +76,7 @@ class Model:
         self.path, self.cache = path, cache
         saved = read_model(path)
         with self._naming():
+            answers.check_fit(saved)
             self.saved = replace(saved, fitted=recipe.with_own_base(saved.fitted, config))
         self.key = model_key(path)
         self.description = self.saved.description
@@ -97,13 +98,11 @@ class Model:
 
     def features(self, paths: Paths, *, cores: int = 0) -> DataFrame:
         """The features that the model uses: a row a window, indexed by path and start."""
-        import pandas as pd
-
         frames = {
             one.analysis.song.id: one.features.set_axis(one.analysis.spans[:, 0])
             for one in self._answers(paths, cores)
         }
-        return pd.concat(frames, names=["path", "start"])
+        return concat(frames, names=["path", "start"])
 
     def predict_features(self, features: DataFrame) -> DataFrame:
         """The answers for rows of features that are named as in a study's `features.parquet`."""

@@ -16,8 +16,8 @@ from merflow.apply.model_file import SavedModel, write_model
 from merflow.apply.probe import probe_files
 from merflow.config import Limits
 from merflow.datasets.songs import Song
+from merflow.jobs.applying.bench import main_stage, read_outline
 from merflow.jobs.applying.crew import Crew
-from merflow.jobs.applying.extraction import main_stage, read_outline
 from merflow.jobs.applying.probing import probe_features
 from merflow.jobs.applying.recipe import ingredient, with_base
 from merflow.jobs.feature_sets import Part

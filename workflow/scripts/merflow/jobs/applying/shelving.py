@@ -1,24 +1,48 @@
-"""Adding a model's answers to a library's file."""
+"""Adding a model's answers to a library's file, with what a reader should know of the model."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
-from merflow.apply.cataloguing import empty_library, with_tracks
+from merflow.apply.cataloguing import with_tracks
+from merflow.apply.description import Description
 from merflow.apply.library import Library, Track, read_library, write_library
 from merflow.datasets.songs import Song
+from merflow.jobs.applying.bench import name_of
 from merflow.jobs.applying.cache import read_entry
 from merflow.jobs.applying.model import Model
 from merflow.jobs.stages import SIGNATURE
+from merflow.report import wording
+
+
+def about(description: Description) -> str:
+    """The model's origin and score, and any reason to distrust them."""
+    protocol = wording.PROTOCOLS.get(description.protocol)
+    measured = protocol.phrase if protocol else description.protocol
+    text = (
+        f"The model ({description.model} on {description.feature_set}) was trained on "
+        f"{wording.count(description.songs, 'song')} of {description.dataset}. Its "
+        f"{wording.METRICS.get(description.metric, description.metric)} is "
+        f"{wording.number(description.score)} {measured}."
+    )
+    if description.synthetic:
+        text += " Its songs were synthetic, so it says little about real music."
+    if description.model_labelled:
+        text += (
+            " Its labels came from a model or from tags, so that is no agreement with listeners."
+        )
+    return text
 
 
 def shelve(path: Path, model: Model, tracks: Sequence[Track]) -> Library:
     """Answers of two models cannot be compared, so another model's library starts anew."""
 
     def signature_of(track: Track) -> list[int]:
-        entry = model.cache.entry(Song("", {}, track.keys), SIGNATURE.file_name)
+        entry = model.cache.entry(Song("", {}, track.keys), name_of(SIGNATURE))
         return list(read_entry(entry)) if entry.exists() else []
 
-    library = empty_library(model.saved, model.key)
+    fitted = model.saved.fitted
+    scale = fitted.origin.tolist(), fitted.unit.tolist()
+    library = Library(model.key, about(model.description), fitted.kind, fitted.classes, *scale, [])
     if path.exists() and (earlier := read_library(path)).model == model.key:
         library = earlier
     library = with_tracks(library, tracks, signature_of)

@@ -1,0 +1,77 @@
+"""Saved models and libraries as targets of the workflow."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import merflow
+from merflow.config import load_config
+from merflow.errors import InputError
+from merflow.jobs.plan import Plan
+from workflows import QUICK
+
+WORDS = {"glad": "sun dance smile joy", "low": "rain tears grave cold"}
+STUDY = {"lyrics": "lyrics", "models": ["tfidf"]}
+
+
+@pytest.fixture(autouse=True)
+def lyrics(own_cache):
+    for mood, words in WORDS.items():
+        Path("lyrics", mood).mkdir(parents=True)
+        for number in range(1, 7):
+            Path("lyrics", mood, f"{mood}-{number}.txt").write_text(f"{words} " * number)
+    Path("new").mkdir()
+    Path("new/a.txt").write_text("joy in the sun")
+    Path("new/b.txt").write_text("cold tears")
+    Path("new/c.txt").write_bytes(b"\xff\0")
+
+
+def plan(dataset=STUDY, **sections):
+    return Plan(load_config({"datasets": {"study": dataset}, "evaluation": QUICK} | sections))
+
+
+def test_one_run_trains_a_model_and_labels_a_library_with_it(project):
+    dataset = {"audio": None, "labels": None, "feature_sets": None, "save": ["lyrics/tfidf"]}
+    libraries = {"mine": {"model": "study", "songs": "new"}}
+    project.configure(dataset | STUDY, libraries=libraries)
+    project.snakemake()
+    labelled = project.table("predictions", "mine")
+    assert labelled[["path", "label"]].to_numpy().tolist() == [
+        ["new/a.txt", "glad"], ["new/b.txt", "low"],
+    ]  # fmt: skip
+    assert list(project.table("skipped", "mine")["path"]) == ["new/c.txt"]
+    assert "Play" in Path("results/mine/map.html").read_text()
+    scores = project.table("scores").query("model == 'tfidf' and metric == 'f1'")
+    saved = merflow.load_model("results/study/model-lyrics-tfidf.merflow").description
+    assert saved.score == scores.set_index("class").loc["all", "mean"]
+    assert not saved.model_labelled
+
+    shutil.copy("results/study/model.merflow", "kept.merflow")
+    from_file = {"libraries": {"other": {"model": "kept.merflow", "songs": "new"}}}
+    assert {job.rule for job in Plan(load_config(from_file)).pending()} == {
+        "library_shard",
+        "publish",
+    }
+
+
+def test_a_new_file_changes_one_shard():
+    for number in range(100):
+        Path(f"new/{number}.txt").touch()
+
+    def shards():
+        jobs = plan(libraries={"mine": {"model": "study", "songs": "new"}}).pending()
+        return {job.output for job in jobs if job.rule == "library_shard"}
+
+    before = shards()
+    Path("new/more.txt").touch()
+    assert (len(before), len(shards() - before)) == (8, 1)
+
+
+def test_what_cannot_be_saved_or_labelled_is_refused_before_any_work():
+    with pytest.raises(InputError, match=r"cannot save 'lyrics/svm'.*scores lyrics/tfidf"):
+        plan(STUDY | {"save": ["lyrics/svm"]})
+    with pytest.raises(InputError, match="'sutdy' is neither"):
+        plan(libraries={"mine": {"model": "sutdy", "songs": "new"}})
+    with pytest.raises(InputError, match="there is no old"):
+        plan(libraries={"mine": {"model": "study", "songs": "old"}})
