@@ -62,7 +62,7 @@ def most_varied(pool: Places, size: int, genres: Genres, seed: int) -> Places:
         return np.concatenate([pool[has_genre], pool[~has_genre]])[:size]
     inside, outside = pool[has_genre][:size], pool[has_genre][size:]
     counts = genres.counts(inside)
-    steps = np.arange(size + 2)
+    steps = np.arange(size + 2, dtype=np.float64)
     terms = steps * np.log(np.maximum(steps, 1))
     offers = max(len(outside), _FEWEST_OFFERS)
     for _ in range(_PASSES):

@@ -87,4 +87,4 @@ def _study_config(folder: Path, tables: Mapping[str, pd.DataFrame], about: About
         common = emotions.loc[emotions["multi"] >= about.min_songs, "emotion"]
         dataset["columns"] = {"label": list(common)}
     config = {"datasets": {f"{about.name[:50]}-study": dataset}}
-    return yaml.safe_dump(config, sort_keys=False, allow_unicode=True)
+    return str(yaml.safe_dump(config, sort_keys=False, allow_unicode=True))

@@ -62,7 +62,7 @@ def draw_variety(variety: pd.DataFrame) -> Figure:
     rows = np.arange(len(variety))
     series = {"entropy": "balanced set", "random_best": "best draw", "random_mean": "mean of draws"}
     for place, (column, label) in enumerate(series.items()):
-        look = {"color": COLOURS[place], "markersize": 10 - 2.5 * place}
+        look: dict[str, Any] = {"color": COLOURS[place], "markersize": 10 - 2.5 * place}
         axes.plot(variety[column], rows, MARKERS[place], label=label, **look)
     axes.set_yticks(rows, [f"{q} {QUADRANTS[q]}" for q in variety["quadrant"]])
     axes.grid(axis="y")
