@@ -12,6 +12,7 @@ dependencies:
   - av
   - huggingface_hub
   - numpy >=2
+  - pydantic >=2.10
   - pysoundfile >=0.13.1
   - soxr-python >=1
   # What mt3-infer requires besides. Left to pip, they would bring a second PyTorch.
