@@ -6,11 +6,11 @@ import pytest
 import torch
 import transformers
 from safetensors.torch import load_file, save_file
-from tiny_text_models import WIDTH, WINDOW, write_tiny_encoder, write_tiny_whisper
 
 from merflow.errors import InputError
 from merflow.features.lyrics import extract, fetch
 from merflow.features.lyrics_encoder import load
+from tiny_text_models import WIDTH, WINDOW, write_tiny_encoder, write_tiny_whisper
 
 LINE = "rain on the window"
 LONG = [f"line {number} of a long song" for number in range(40)]

@@ -15,5 +15,5 @@ class Lyrics(Settings):
     does, so that a model trained on plain lyrics can label its stemmed ones."""
     transcribe: bool = False
     """Transcribe the vocal stem of each song that has no lyrics."""
-    whisper: str = "openai/whisper-small"
+    whisper: str = "openai/whisper-base"
     """The Whisper model that transcribes: a name on Hugging Face, or a folder."""

@@ -17,7 +17,8 @@ _FRAME_SECONDS = 0.1
 _CUT_SHARE = 0.2
 # A "30 s" clip often lasts 30.06 s. Less than this holds no line, and costs a whole window.
 _SHORTEST_SECONDS = 1.0
-_MOST_NO_SPEECH = 0.6
+# Whisper's own rule drops a window only if both signs are bad. Music fools either one alone.
+_MOST_NO_SPEECH = 0.5
 _LEAST_CONFIDENCE = -1.0
 
 
@@ -38,10 +39,10 @@ def transcribe(vocals: Signal, *, weights: str, device: str) -> str:
         for window in windows(sound, whisper.rate, whisper.window)
         if _levels(window, whisper.rate).max() > _SILENCE
     )
-    return clean("\n".join(window.text for window in heard if is_sung(window)))
+    return clean("\n".join(window.text for window in heard if _is_sung(window)))
 
 
-def is_sung(heard: Heard) -> bool:
+def _is_sung(heard: Heard) -> bool:
     """Whether to believe a window's words. Whisper writes some for any sound."""
     return heard.no_speech < _MOST_NO_SPEECH and heard.confidence > _LEAST_CONFIDENCE
 

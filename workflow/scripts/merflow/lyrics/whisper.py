@@ -1,5 +1,6 @@
 """Whisper on one window of sound: greedy decoding, with the signs of whether to believe it."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,8 +14,10 @@ from merflow.lyrics.checkpoints import load_network, load_tokenizer
 
 # Fast rap has about 6 words, or 8 tokens, a second.
 _MOST_TOKENS_A_SECOND = 8
-# A chorus may repeat a phrase this often. Beyond it, Whisper is taken to be stuck.
-_MOST_REPEATS = 3
+# Whisper is taken to be stuck once a phrase comes this often in a row, and fills this many tokens.
+# A chorus of three lines and a few bars of "na na na" are less.
+_LOOP_REPEATS = 4
+_LOOP_TOKENS = 24
 
 
 @dataclass(frozen=True)
@@ -24,8 +27,6 @@ class Heard:
     """Whisper's probability that the window holds no words."""
     confidence: float
     """The mean log probability of the tokens, without those that repeat a phrase."""
-    language: float
-    """Whisper's probability of the language that it chose."""
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,10 @@ class Whisper:
         bands = self.preprocessor(sound, sampling_rate=self.rate, return_tensors="pt")
         decoder = _Decoder(self.network, bands.input_features.to(device, self.network.dtype))
         opening = decoder.step([rules.decoder_start_token_id]).softmax(dim=0)
-        prompt, language = [rules.no_timestamps_token_id], 1.0
+        prompt = [rules.no_timestamps_token_id]
         if getattr(rules, "is_multilingual", False):
-            chosen = max(rules.lang_to_id.values(), key=opening.tolist().__getitem__)
-            language = float(opening[chosen] / opening[list(rules.lang_to_id.values())].sum())
-            prompt = [chosen, rules.task_to_id["transcribe"], *prompt]
+            language = max(rules.lang_to_id.values(), key=opening.tolist().__getitem__)
+            prompt = [language, rules.task_to_id["transcribe"], *prompt]
         most = min(
             round(_MOST_TOKENS_A_SECOND * len(sound) / self.rate),
             self.network.config.max_target_positions // 2,
@@ -62,7 +62,7 @@ class Whisper:
         tokens, confidence = _decode(decoder, prompt, max(most, 1))
         text = self.tokenizer.decode(tokens, skip_special_tokens=True)
         # In every Whisper vocabulary, <|nospeech|> comes just before <|notimestamps|>.
-        return Heard(text, float(opening[rules.no_timestamps_token_id - 1]), confidence, language)
+        return Heard(text, float(opening[rules.no_timestamps_token_id - 1]), confidence)
 
 
 class _Decoder:
@@ -104,9 +104,10 @@ def _decode(decoder: _Decoder, prompt: list[int], most: int) -> tuple[list[int],
 
 def looping(tokens: list[int]) -> int:
     """The number of final tokens that only repeat a phrase, if they do so too often, else 0."""
-    for length in range(1, len(tokens) // (_MOST_REPEATS + 1) + 1):
-        if tokens[-length * (_MOST_REPEATS + 1) :] == tokens[-length:] * (_MOST_REPEATS + 1):
-            return length * _MOST_REPEATS
+    for length in range(1, len(tokens) // _LOOP_REPEATS + 1):
+        repeats = max(_LOOP_REPEATS, math.ceil(_LOOP_TOKENS / length))
+        if tokens[-length * repeats :] == tokens[-length:] * repeats:
+            return length * (repeats - 1)
     return 0
 
 
