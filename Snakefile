@@ -31,6 +31,7 @@ include: "rules/merge.smk"
 include: "rules/learn.smk"
 include: "rules/clusters.smk"
 include: "rules/apply.smk"
+include: "rules/transfer.smk"
 include: "rules/publish.smk"
 
 

@@ -1,22 +1,16 @@
 """The page's script and layout, in a real browser."""
 
 import json
-import shutil
-import subprocess
 
 import numpy as np
 import pytest
 import soundfile
 
-from html_page import by_id, parse_page, text_of
+from browser import open_in_browser
+from html_page import by_id, text_of
 from made_up_study import made_up_study
 from merflow.report.page import write_report
 
-FLAGS = [
-    "--headless", "--no-sandbox", "--disable-gpu", "--disable-quic", "--no-first-run",
-    "--disable-background-networking", "--disable-component-update", "--disable-sync",
-    "--window-size=500,900", "--dump-dom",
-]  # fmt: skip
 # Acts as a reader, and leaves what it saw in the page. Loading audio holds back the load event.
 READER = """<pre id="seen"></pre><script>
 const seen = {};
@@ -38,8 +32,6 @@ addEventListener("load", () => {
 });
 </script></body>"""
 
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
-
 
 @pytest.fixture(scope="module")
 def seen(tmp_path_factory):
@@ -52,9 +44,7 @@ def seen(tmp_path_factory):
     write_report(folder, tables, about)
     page = folder / "report.html"
     page.write_bytes(page.read_bytes().replace(b"</body>", READER.encode()))
-    command = ["chromium", *FLAGS, f"--user-data-dir={folder / 'profile'}", page.as_uri()]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120)
-    return json.loads(text_of(by_id(parse_page(dom.stdout), "seen")))
+    return json.loads(text_of(by_id(open_in_browser(page), "seen")))
 
 
 def test_the_menus_narrow_the_pairs_to_the_two_chosen(seen):

@@ -58,6 +58,8 @@ class Dataset(Source):
     """Further models to keep beside the best, as `set` or `set/model`."""
     clusters: Clusters | None = None
     """Also cluster the songs. `clusters: {}` takes the defaults."""
+    labels_from: Name | None = None
+    """Another dataset, whose best model labels this one's songs. Labels of its own are ignored."""
     train_on: Name | None = None
     """Another dataset to train on, less the artists and recordings that it shares with this one.
     This one is then the test set, under the `split` protocol."""
@@ -126,7 +128,7 @@ class Limits(Settings):
     """A warm process that holds more memory after a job is replaced (on a GPU, twice this)."""
     batches: bool | None = None
     """Whether Snakemake schedules whole shards, and not each song×stage. The files are the same.
-    Default: on a cluster, and above 5,000 songs."""
+    Default: on a cluster, and above 1,000 songs."""
 
 
 class Config(Settings):
@@ -163,10 +165,14 @@ class Config(Settings):
                 raise ValueError(f"results/{name} has another use: choose another name")
             taken.add(name.lower())
         for name, dataset in self.datasets.items():
-            if dataset.train_on and dataset.train_on not in self.datasets.keys() - {name}:
-                raise ValueError(
-                    f"'{name}' trains on '{dataset.train_on}', which is no other dataset"
-                )
+            for other in filter(None, (dataset.train_on, dataset.labels_from)):
+                if other not in self.datasets.keys() - {name}:
+                    raise ValueError(f"'{name}' learns from '{other}', which is no other dataset")
+                if self.datasets[other].labels_from or (dataset.train_on and dataset.labels_from):
+                    raise ValueError(
+                        f"'{name}' builds on labels that this run makes. Make them first, and then "
+                        "give results/<dataset>/labels.tsv as `labels`"
+                    )
             # Songs are read before any job runs, so the study would get the last run's labels.
             folders = {path.absolute().parent for path in dataset.labels}
             if built := [b for b in self.builds if Path("results", b).absolute() in folders]:

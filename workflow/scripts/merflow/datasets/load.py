@@ -55,7 +55,9 @@ def load_songs(source: Source, hashes: Hashes) -> SongTable:
     if labels.kind == "single":
         classes = tuple(sorted({str(song.label) for song in keyed}, key=_natural_order))
     remarks += [*_copies(keyed, inventory.medium), *notes]
-    return SongTable(keyed, labels.kind, classes, sorted(skipped), remarks)
+    column = inventory.roles.others.get("label_source") if labels.kind != "none" else None
+    origins = {text for song in keyed for text in inventory.records.texts(column, song.id)}
+    return SongTable(keyed, labels.kind, classes, sorted(skipped), remarks, tuple(sorted(origins)))
 
 
 def _with_keys(song: Song, main: str, features: str, hashes: Hashes, notes: list[str]) -> Song:

@@ -29,7 +29,7 @@ class Roles:
     """A dataset's tables, and the columns found in them.
 
     `labels`, `artists` and the values of `others` are column names. `others` is indexed by
-    "title", "lyrics", "lyrics_id", "group" and "split", where present.
+    "title", "lyrics", "lyrics_id", "group", "split" and "label_source", where present.
     """
 
     label_tables: list[Table]
@@ -72,6 +72,8 @@ def find_roles(source: Source) -> Roles:
             others[role] = required(role, given)
         elif role != "lyrics" and (found := with_names(everything, USUAL[role])):
             others[role] = found[0]
+    if "label_source" in everything:
+        others["label_source"] = "label_source"
     if source.lyrics and source.columns.lyrics:
         raise InputError(f"{where}: give lyrics as a folder or as `columns.lyrics`, not as both.")
     if not (source.lyrics or source.columns.lyrics):

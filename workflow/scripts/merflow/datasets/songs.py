@@ -53,6 +53,8 @@ class SongTable:
     classes: tuple[str, ...]
     skipped: list[tuple[str, str]] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    label_sources: tuple[str, ...] = ()
+    """The values of a column `label_source`, which merflow writes beside labels that it made."""
 
 
 def is_quadrants(classes: Sequence[str]) -> bool:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,9 @@ import pandas as pd
 from merflow.audio.signature import find_copies
 from merflow.datasets.files import examples
 from merflow.datasets.groups import merge_groups
-from merflow.datasets.songs import Song, SongTable
+from merflow.datasets.songs import Label, Song, SongTable
 from merflow.errors import InputError
-from merflow.jobs.frames import write_frames
+from merflow.jobs.frames import read_frames, write_frames
 from merflow.jobs.stage import Stage
 from merflow.jobs.targets import cohort_of
 from merflow.learn.settings import Evaluation
@@ -32,6 +33,7 @@ def screen(
     surveys: list[Path],
     evaluation: Evaluation,
     transfer: bool,
+    labels: Path | None,
 ) -> None:
     """Write the tables `songs` (with targets), `skipped` and `remarks`."""
     surveyed = {
@@ -45,12 +47,18 @@ def screen(
     skipped = [(song, reason) for song, reason in reasons.items() if reason]
     _announce(dataset, table, dict(skipped))
     songs = [song for song in table.songs if not reasons[song.id]]
+    if labels:
+        given = _model_labels(read_frames(labels)["labels"], table)
+        reason = "it has nothing that the labelling model reads"
+        skipped += [(song.id, reason) for song in songs if song.id not in given]
+        songs = [replace(song, label=given[song.id]) for song in songs if song.id in given]
     remarks = [(song.id, row.remark) for song in songs for row in found[song.id] if row.remark]
     songs, copies = _join_copies(songs, found)
     songs, overlap = _check_overlap(songs, leave_out=transfer)
 
     frame = pd.DataFrame({
         "song": [song.id for song in songs],
+        "label": [_as_text(song.label) for song in songs],
         "group": [song.group for song in songs],
         "split": [song.split for song in songs],
     })  # fmt: skip
@@ -71,6 +79,19 @@ def screen(
             "remarks": pd.DataFrame([*overlap, *copies, *remarks], columns=["song", "remark"]),
         },
     )
+
+
+def _model_labels(labels: pd.DataFrame, table: SongTable) -> dict[str, Label]:
+    if table.kind == "single":
+        return dict(zip(labels["song"], labels["label"], strict=True))
+    rows = labels[list(table.classes)].to_numpy().tolist()
+    if table.kind == "multi":
+        rows = [compress(table.classes, row) for row in rows]
+    return dict(zip(labels["song"], map(tuple, rows), strict=True))
+
+
+def _as_text(label: Label) -> str:
+    return ";".join(map(str, label)) if isinstance(label, tuple) else label or ""
 
 
 def _announce(dataset: str, table: SongTable, skipped: dict[str, str]) -> None:

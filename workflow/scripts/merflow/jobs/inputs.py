@@ -2,6 +2,7 @@
 
 import json
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,11 @@ def read_cohort(inputs: Inputs) -> Cohort:
 @lru_cache(maxsize=1)
 def read_views(inputs: Inputs, selections: tuple[Selection, ...]) -> Views:
     """Successive jobs of a warm process mostly want the same set, so the last one is kept."""
-    file = pq.ParquetFile(inputs.features)
+    return views_of(inputs.features, selections, read_cohort(inputs).songs)
+
+
+def views_of(features: Path, selections: tuple[Selection, ...], songs: list[str]) -> Views:
+    file = pq.ParquetFile(features)
     columns_of = json.loads(file.schema_arrow.metadata[b"parts"])
     views: dict[str, dict[str, None]] = {}
     for selection in selections:
@@ -40,7 +45,7 @@ def read_views(inputs: Inputs, selections: tuple[Selection, ...]) -> Views:
         parts = ", ".join(selection.part for selection in selections)
         raise InputError(f"A feature set keeps no feature of {parts}. Check its `columns`.")
     position = {song: row for row, song in enumerate(file.read(["song"])["song"].to_pylist())}
-    rows = [position[song] for song in read_cohort(inputs).songs]
+    rows = [position[song] for song in songs]
     return {view: _read_block(file, list(names), rows) for view, names in views.items()}
 
 

@@ -19,6 +19,7 @@ from merflow.jobs.sources import for_transfer, load_dataset
 from merflow.jobs.stage import Stage
 from merflow.jobs.stages import Pretrained
 from merflow.jobs.study import Study
+from merflow.jobs.transfer_jobs import labelled_by
 from merflow.jobs.weights import weights_job
 
 HASHES = WORK / "hashes.json"
@@ -37,8 +38,8 @@ class Plan:
                 with _naming(name):
                     tables[name] = load_dataset(dataset, hashes)
             self.shards = Shards(song for table in tables.values() for song in table.songs)
-            self.studies = []
-            for name in tables:
+            self.studies: list[Study] = []
+            for name in sorted(tables, key=lambda name: bool(config.datasets[name].labels_from)):
                 with _naming(name):
                     self.studies.append(self._study(name, tables))
             self.publications = [study_publication(study, config) for study in self.studies]
@@ -73,7 +74,10 @@ class Plan:
         )
         ready = [(self.config.datasets[m], [song.id for song in tables[m].songs]) for m in members]
         sets = FeatureSets(self.pretrained, dataset, media)
-        return Study(name, dataset, table, sets, evaluation, self.shards, ready)
+        labelling = None
+        if teacher := next((s for s in self.studies if s.name == dataset.labels_from), None):
+            table, labelling = labelled_by(teacher, name, dataset, table)
+        return Study(name, dataset, table, sets, evaluation, self.shards, ready, labelling)
 
     @property
     def targets(self) -> list[Job]:

@@ -24,7 +24,7 @@ _WITH_LABELS = (
 
 def study_publication(study: Study, config: Config) -> Publication:
     folder = RESULTS / study.name
-    tables = [study.cohort, *study.summary, *study.contributions]
+    tables = [study.cohort, *study.summary, *study.contributions, *filter(None, [study.labelling])]
     attachments = [*model_jobs.attachments(study), *cluster_jobs.attachments(study)]
     tables += [job for job, name in attachments if not name]
     copies = {name: job for job, name in attachments if name}
@@ -78,6 +78,7 @@ def _about(study: Study, config: Config) -> About:
         kind=study.table.kind,
         classes=study.table.classes,
         baseline="baseline" if "baseline" in study.parts else next(iter(study.parts)),
+        label_sources=study.table.label_sources,
         synthetic=study.dataset.demo,
         back_ends=study.back_ends(),
         versions={"merflow": __version__} | versions | dict(sorted(libraries.items())),

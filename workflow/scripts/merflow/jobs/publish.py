@@ -48,6 +48,8 @@ def publish(
     explained = [tables[name]["feature"] for name in _EXPLAINED if name in tables]
     named = set(ranked).union(*explained)
     about = replace(about, meanings={name: text for name in named if (text := meaning(name))})
+    if "labels" in tables:
+        about = replace(about, label_sources=tuple(tables["labels"]["label_source"].unique()))
 
     remove_stamps(folder)
     _remove_outdated(folder)
@@ -94,19 +96,14 @@ def _remove_outdated(folder: Path) -> None:
 
 
 def _songs(table: SongTable, screened: pd.DataFrame) -> pd.DataFrame:
-    groups = dict(zip(screened["song"], screened["group"], strict=True))
+    songs = {song.id: song for song in table.songs}
     rows = [
-        (song.id, song.key, _label(song), groups[song.id], _source(song), song.artist, song.title)
-        for song in table.songs
-        if song.id in groups
+        (song.id, song.key, row.label, row.group, _source(song), song.artist, song.title)
+        for row in screened.itertuples()
+        for song in [songs[row.song]]
     ]
-    return pd.DataFrame(
-        rows, columns=["song", "key", "label", "group", "source", "artist", "title"]
-    )
-
-
-def _label(song: Song) -> str:
-    return ";".join(map(str, song.label)) if isinstance(song.label, tuple) else song.label or ""
+    columns = ["song", "key", "label", "group", "source", "artist", "title"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def _source(song: Song) -> str:

@@ -13,6 +13,8 @@ from merflow.jobs.stage import Stage
 # Some minutes of work: enough to repay an allocation's start, and few enough to spread well.
 _SONGS_A_SHARD = 256
 _FEWEST_BITS = 2
+# Each job on a cluster plans the whole study, so ever more shards would cost the songs squared.
+_MOST_BITS = 5
 
 
 @dataclass
@@ -70,7 +72,8 @@ class Shards:
 
     def __init__(self, songs: Iterable[Song]) -> None:
         count = len({song.key for song in songs})
-        self._bits = max(_FEWEST_BITS, math.ceil(math.log2(max(count, 1) / _SONGS_A_SHARD)))
+        bits = math.ceil(math.log2(max(count, 1) / _SONGS_A_SHARD))
+        self._bits = min(max(bits, _FEWEST_BITS), _MOST_BITS)
         self._shards: dict[int, Shard] = {}
 
     def of(self, song: Song) -> Shard:

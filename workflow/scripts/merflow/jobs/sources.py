@@ -30,6 +30,9 @@ def load_dataset(dataset: Dataset, hashes: Hashes) -> SongTable:
                 write_demo(Path(draft, "songs"))
                 shutil.move(Path(draft, "songs"), folder)
         dataset = dataset.model_copy(update={"audio": folder, "labels": [folder / "labels.csv"]})
+    if dataset.labels_from:
+        unlabelled = dataset.columns.model_copy(update={"label": []})
+        dataset = dataset.model_copy(update={"columns": unlabelled})
     return load_songs(dataset, hashes)
 
 
@@ -50,4 +53,5 @@ def for_transfer(name: str, training: SongTable, test: SongTable) -> SongTable:
     groups = merge_groups([song.group for song in songs], sharing(traits))
     songs = [replace(song, group=group) for song, group in zip(songs, groups, strict=True)]
     remarks = [f"The models are trained on '{name}' and tested on this dataset.", *test.remarks]
-    return SongTable(songs, training.kind, training.classes, test.skipped, remarks)
+    origins = tuple(sorted({*training.label_sources, *test.label_sources}))
+    return SongTable(songs, training.kind, training.classes, test.skipped, remarks, origins)

@@ -5,8 +5,9 @@ from functools import cached_property
 from typing import Any
 
 from merflow.config import Dataset
-from merflow.datasets.songs import Song, SongTable
+from merflow.datasets.songs import SongTable
 from merflow.errors import InputError
+from merflow.jobs.extraction import Extraction
 from merflow.jobs.feature_sets import MUSIC, FeatureSets, Part
 from merflow.jobs.fingerprint import code_of, digest
 from merflow.jobs.job import Job, batch, work_path
@@ -32,7 +33,8 @@ class Study:
     evaluation: Evaluation
     shards: Shards
     ready_tables: list[tuple[Dataset, list[str]]]
-    """For successive runs of the songs, their dataset and their ids in it."""
+    labelling: Job | None = None
+    """The job that labels the songs, if another dataset's model does."""
 
     def __post_init__(self) -> None:
         self.models = {name: self.sets.models(name) for name in self.sets.names()}
@@ -42,27 +44,23 @@ class Study:
             raise InputError(
                 "It has no `audio`, `midi`, `lyrics` or `features` to take features from."
             )
-        if self.labelled:
+        if self.labelled and not self.labelling:
             check_cohort(cohort_of(self.table), self.evaluation)
-        self.extractors = {
-            part.name: part
+        parts = (
+            part
             for name, models in self.models.items()
             for model in models
             for part in self.sets.parts(name, model)
-        }
-        extracting = [stage for part in self.extractors.values() for stage in part.stages]
-        lineage = {s.file_name: s for stage in extracting for s in stage.lineage()}
-        self.stages = list(lineage.values())
+        )
+        songs = self.table.songs
+        self._extraction = Extraction(self.name, songs, parts, self.shards, self.ready_tables)
+        self.extractors, self.stages = self._extraction.parts, self._extraction.stages
         self.screening = [stage for stage in self.stages if stage.screens]
-        if MIX.file_name in lineage and self.labelled:
+        if MIX in self.screening and self.labelled:
             self.screening.append(SIGNATURE)
-        for song in self.table.songs:
-            shard = self.shards.of(song)
+        for song in songs:
             for stage in self.screening:
-                shard.screening.add(stage, song)
-            for part in self.extractors.values():
-                if chosen := part.stage_for(song.keys):
-                    shard.extracting.add(chosen, song)
+                self.shards.of(song).screening.add(stage, song)
 
     @property
     def labelled(self) -> bool:
@@ -71,13 +69,14 @@ class Study:
     def _job(self, rule: str, label: str, function: str, identity: object, **fields: Any) -> Job:
         function = f"merflow.jobs.{function}"
         path = work_path(rule, f"{self.name}{label}", function, identity)
-        suffix = ".parquet" if rule == "features" else ".zip"
-        return Job(rule, path.with_name(path.name + suffix), function, **fields)
+        return Job(rule, path.with_name(f"{path.name}.zip"), function, **fields)
 
     @cached_property
     def cohort(self) -> Job:
         shards = self.shards.holding(self.table.songs) if self.screening else []
         surveys = [shard.survey for shard in shards]
+        labels = self.labelling and self.labelling.output
+        needs = [*surveys, *filter(None, [self.labelling])]
         transfer = bool(self.dataset.train_on)
         songs = [(s.id, s.keys, s.label, s.group, s.split) for s in self.table.songs]
         stages = sorted(stage.file_name for stage in self.screening)
@@ -88,6 +87,7 @@ class Study:
             stages,
             transfer,
             self.evaluation.folds,
+            labels,
         )
         arguments = {
             "dataset": self.name,
@@ -96,32 +96,15 @@ class Study:
             "surveys": [survey.output for survey in surveys],
             "evaluation": self.evaluation,
             "transfer": transfer,
+            "labels": labels,
         }
         return self._job(
-            "cohort", "", "cohort:screen", identity, arguments=arguments, needs=lambda: surveys
+            "cohort", "", "cohort:screen", identity, arguments=arguments, needs=needs.copy
         )
 
-    @cached_property
+    @property
     def features(self) -> Job:
-        songs = self.table.songs
-        parts = {
-            name: (part.prefix, [_result(part, song) for song in songs])
-            for name, part in self.extractors.items()
-            if part.stage
-        }
-        tables = [shard.table for shard in self.shards.holding(songs)] if parts else []
-        ready = self.ready_tables if "table" in self.extractors else []
-        arguments = {
-            "songs": [song.id for song in songs],
-            "shards": [table.output for table in tables],
-            "parts": parts,
-            "tables": ready,
-        }
-        identity = [(song.id, song.keys) for song in songs], list(parts.items()), bool(ready)
-        function = "merging:merge_features"
-        return self._job(
-            "features", "", function, identity, arguments=arguments, needs=lambda: tables
-        )
+        return self._extraction.job
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -149,7 +132,7 @@ class Study:
             code=own.code,
             gpu=own.gpu,
             small=True,
-            seconds=1 + _SEARCH_SECONDS * share**1.5 * self.evaluation.trials / 100,
+            seconds=1 + _SEARCH_SECONDS * share**1.9 * self.evaluation.trials / 100,
         )
 
     @cached_property
@@ -222,9 +205,3 @@ class Study:
                 weights = f"{stage.weights.model} ({stage.weights.version[:12]})"
                 found.setdefault(f"{owners.get(kind, kind)} weights", set()).add(weights)
         return {role: ", ".join(sorted(methods)) for role, methods in found.items()}
-
-
-def _result(part: Part, song: Song) -> tuple[str, str]:
-    """The stage's file name and the key under which a shard holds a song's columns, or blanks."""
-    stage = part.stage_for(song.keys)
-    return (stage.file_name, stage.key(song.keys) or "") if stage else ("", "")

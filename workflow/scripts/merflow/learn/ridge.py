@@ -14,7 +14,7 @@ from merflow.learn.training import Chosen, Outcome, Training
 GAMMAS = (0.0625, 0.125, 0.25, 0.5, 1.0, 2.0, 4.0)
 PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 # A column's share of the distance is its ReliefF weight to this power.
-FOCUSES = (0, 1, 2, 3, 4)
+FOCUSES = (0, 1, 2, 3, 4, 6)
 USUAL_GAMMA, USUAL_PENALTY, USUAL_FOCUS = 0.5, 0.3, 2
 
 
@@ -40,13 +40,10 @@ def fit_ridge(matrix: Array, rows: Rows, truth: Array, penalty: float) -> tuple[
 
 def search_ridge(training: Training, top_x: tuple[int, ...]) -> Outcome:
     """Chooses gamma, the penalty and the focus by the squared error on the folds. X is not used."""
-    width = training.values.shape[1]
-    shared = training.dense or training.optimistic
+    shared = training.optimistic
 
     @cache
     def weights(fold: int | None) -> Array:
-        if training.dense:
-            return np.ones(width)
         rows = training.rows if fold is None else training.folds[fold].train
         return training.reduction.weigh(rows)
 
@@ -70,9 +67,8 @@ def search_ridge(training: Training, top_x: tuple[int, ...]) -> Outcome:
     def settings(point: tuple[int, ...]) -> tuple[float, float, int]:
         return PENALTIES[point[0]], GAMMAS[point[1]], FOCUSES[point[2]]
 
-    lengths = (len(PENALTIES), len(GAMMAS), 1 if training.dense else len(FOCUSES))
-    first_focus = 0 if training.dense else FOCUSES.index(USUAL_FOCUS)
-    start = (PENALTIES.index(USUAL_PENALTY), GAMMAS.index(USUAL_GAMMA), first_focus)
+    lengths = (len(PENALTIES), len(GAMMAS), len(FOCUSES))
+    start = (PENALTIES.index(USUAL_PENALTY), GAMMAS.index(USUAL_GAMMA), FOCUSES.index(USUAL_FOCUS))
     best = descend(held_out_error, lengths, start)
     penalty, gamma, focus = settings(best)
 

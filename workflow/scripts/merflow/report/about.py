@@ -15,6 +15,8 @@ class About:
     baseline: str | None = None
     """The feature set that the others are tested against."""
     synthetic: bool = False
+    label_sources: tuple[str, ...] = ()
+    """What the label table says of its own origin, such as "model-labelled, by …"."""
     back_ends: dict[str, str] = field(default_factory=dict)
     """The method of each stage that offers a choice, such as `separator: spectral`."""
     versions: dict[str, str] = field(default_factory=dict)

@@ -1,0 +1,41 @@
+"""The job that labels one dataset with another's model."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from merflow.apply.model_file import read_model
+from merflow.apply.provenance import label_source
+from merflow.jobs.frames import write_frames
+from merflow.jobs.inputs import views_of
+from merflow.jobs.selection import Selection
+from merflow.learn.fitted import has_view
+
+
+def label(
+    target: Path,
+    model: Path,
+    features: Path,
+    selections: tuple[Selection, ...],
+    songs: list[tuple[str, str, str]],
+) -> None:
+    """Write the table `labels`, without the songs that have nothing that the model reads."""
+    saved = read_model(model)
+    fitted = saved.fitted
+    table = pd.DataFrame(songs, columns=["song", "artist", "title"])
+    found = views_of(features, selections, list(table["song"]))
+    views = {
+        view: found.get(view, table[[]]).reindex(columns=names)
+        for view, names in fitted.columns.items()
+    }
+    known = np.any([has_view(frame) for frame in views.values()], axis=0)
+    table = table[known].reset_index(drop=True)
+    predicted = fitted.predict({view: frame[known] for view, frame in views.items()})
+    if fitted.kind == "single":
+        table["label"] = np.array(fitted.classes)[predicted.argmax(axis=1)]
+    elif fitted.kind == "multi":
+        table[fitted.classes] = fitted.decide(predicted).astype(int)
+    prefix = "" if fitted.kind == "continuous" else "p_"
+    table[[prefix + name for name in fitted.classes]] = predicted.round(4)
+    write_frames(target, {"labels": table.assign(label_source=label_source(saved.description))})
