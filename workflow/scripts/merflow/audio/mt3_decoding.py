@@ -67,8 +67,9 @@ def _memory(attention: Any, states: torch.Tensor) -> list[torch.Tensor]:
 
 
 def _attend(attention: Any, state: torch.Tensor, memory: list[torch.Tensor]) -> torch.Tensor:
+    queries, (keys, values) = _by_head(attention, attention.q(state)), memory
     # T5 does not scale its scores.
-    mixed = scaled_dot_product_attention(_by_head(attention, attention.q(state)), *memory, scale=1)
+    mixed = scaled_dot_product_attention(queries, keys, values, scale=1)
     return attention.o(mixed.transpose(1, 2).flatten(2))
 
 
