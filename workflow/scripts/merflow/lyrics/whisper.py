@@ -44,7 +44,6 @@ class Whisper:
         """The most samples that it hears at once."""
         return int(self.preprocessor.n_samples)
 
-    @torch.inference_mode()
     def hear(self, sound: NDArray[np.float32]) -> Heard:
         """The words in at most `window` samples at `rate`, in the language that they seem to be."""
         rules, device = self.network.generation_config, self.network.device
@@ -121,4 +120,4 @@ def load(folder: str, device: str) -> Whisper:
     if not hasattr(network.generation_config, "no_timestamps_token_id"):
         raise ValueError("its generation_config.json is missing or incomplete")
     preprocessor = transformers.WhisperFeatureExtractor.from_pretrained(folder)
-    return Whisper(network, preprocessor, load_tokenizer(folder))
+    return Whisper(network.requires_grad_(False), preprocessor, load_tokenizer(folder))
