@@ -54,7 +54,7 @@ def search_finetuned(training: Training, top_x: tuple[int, ...]) -> Outcome:
 
     def body() -> Any:
         with loading(folder, "finetuned_model"):
-            return load_network(transformers.AutoModel, folder, device()).float()
+            return load_network(transformers.AutoModel, folder, device()).float().requires_grad_()
 
     with loading(folder, "finetuned_model"):
         windows = Windows.of(folder)

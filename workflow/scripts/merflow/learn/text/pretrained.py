@@ -102,6 +102,7 @@ class Classifier(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, body: Any, classes: int) -> None:
         super().__init__()
         body.config.use_cache = False
+        _keep_all_attention(body)
         self.pooled, width = Pooled(body), body.config.hidden_size
         self.centre = torch.nn.Parameter(torch.zeros(width, device=device()))
         self.scale = torch.nn.Parameter(torch.ones(1, device=device()))
@@ -116,6 +117,14 @@ class Classifier(torch.nn.Module):  # type: ignore[misc]
         states = apply(self.pooled, pieces, len(self.centre))
         self.centre.data.copy_(torch.tensor(states.mean(axis=0)))
         self.scale.data.fill_(1 / (np.sqrt(states.var(axis=0).mean()) or 1))
+
+
+def _keep_all_attention(body: Any) -> None:
+    """Dropout of attention weights rules out the CPU's fused kernel, and is most of the cost."""
+    for module in body.modules():
+        for child in module.children() if type(module).__name__.endswith("Attention") else ():
+            if isinstance(child, torch.nn.Dropout):
+                child.p = 0
 
 
 class Base(NamedTuple):
