@@ -26,6 +26,8 @@ _SPARE_MEMORY = 1.3
 # Unused time costs nothing but a place in the queue, and a batch that runs out keeps its results.
 _START_MINUTES = 20
 _SPARE_TIME = 4
+# For a network that trains: its time depends on the model, and it cannot resume.
+_TRAINING_MINUTES = 120
 # Typical costs are for a CPU. This assumes a slow GPU.
 _GPU_SPEED_UP = 10
 
@@ -56,9 +58,10 @@ def allocate(job: Job, backlog: Backlog, costs: Costs, *, songs: int, gpu: bool)
     cores = 1 if gpu else max(1, int(useful))
     workers = cores * max(map(megabytes, backlog), default=0)
     # A shard's own function reads only its own songs.
-    own = _TABLE_MB if backlog else megabytes(job)
+    own = _TABLE_MB if job.rule in ("survey", "shard", "gpu_batch") else megabytes(job)
+    least_minutes = _TRAINING_MINUTES if job.gpu and not backlog else _START_MINUTES
     return Allocation(
         cores,
         math.ceil(_SNAKEMAKE_MB + _SNAKEMAKE_MB_A_SONG * songs + max(workers, own)),
-        math.ceil(_START_MINUTES + _SPARE_TIME * (work / cores + seconds(job)) / 60),
+        math.ceil(least_minutes + _SPARE_TIME * (work / cores + seconds(job)) / 60),
     )

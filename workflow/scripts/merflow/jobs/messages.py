@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 # How Snakemake ends a failed run, twice over, after the errors themselves.
 _ECHOES = ("Exiting because a job execution failed", "At least one job did not complete")
+_RETRY = "Trying to restart job"
 
 
 class AlreadySaidError(WorkflowError):  # type: ignore[misc]
@@ -53,9 +54,9 @@ class Messages(logging.Filter):
             raise AlreadySaidError from None
 
     def filter(self, record: logging.LogRecord) -> bool:
-        if record.levelno < logging.WARNING:
-            return not self.brief
         text, event = record.getMessage(), getattr(record, "event", None)
+        if record.levelno < logging.WARNING and not text.startswith(_RETRY):
+            return not self.brief
         if event == LogEvent.ERROR and AlreadySaidError.__name__ in text:
             return False
         if event == LogEvent.JOB_ERROR and self.on_cluster:
@@ -67,13 +68,13 @@ class Messages(logging.Filter):
         return not self.progress
 
     def _relay(self, failure: dict[str, str]) -> None:
-        """A cluster job's own message is in its log. If it has none, the scheduler ended it."""
+        """A cluster job's own message is in its log. Only the scheduler knows if it ended one."""
         text = ""
         with suppress(OSError, IndexError):
             text = Path(failure["log"][0]).read_text().strip()
         if text:
             # A job's message is a line that names it, and then the cause.
             self.error(text, text.partition("\n")[2])
-        elif self.brief and failure["rule_msg"]:
-            logs = ", ".join(failure["log"][1:])
-            self.error(f"{failure['rule_name']}: {failure['rule_msg'].strip()} {logs}")
+        verdict = (failure["rule_msg"] or "").strip()
+        if self.brief and verdict and not (text and "FAILED" in verdict):
+            self.error(f"{failure['rule_name']}: {verdict} {', '.join(failure['log'][1:])}")

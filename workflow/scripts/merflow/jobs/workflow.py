@@ -182,7 +182,7 @@ class Run:
                     Path(log[0]).write_text(f"{error}\n", errors="backslashreplace")
             raise AlreadySaidError from None
 
-    def _execute(self, execute: Callable[..., Any], *, executor_plugin: Any, **more: Any) -> Any:
+    def _execute(self, execute: Callable[..., None], *, executor_plugin: Any, **more: Any) -> None:
         executor = executor_plugin.common_settings
         self._site = site = find_site(self._workflow, executor)
         if site.role == "alone":
@@ -192,13 +192,15 @@ class Run:
             if site.devices:
                 self._workflow.register_resource("gpu", len(site.devices))
         if executor.dryrun_exec:
-            return execute(executor_plugin=executor_plugin, **more)
+            execute(executor_plugin=executor_plugin, **more)
+            return
         with self._ending:
             self._prepare()
-            answer = execute(executor_plugin=executor_plugin, **more)
-        if site.role != "node":
-            self._conclude()
-        return answer
+            execute(executor_plugin=executor_plugin, **more)
+            if site.role == "node":
+                return
+            _remove_empty_logs()
+        self._conclude()
 
     def _prepare(self) -> None:
         site = self._site
@@ -223,9 +225,6 @@ class Run:
         raise KeyboardInterrupt
 
     def _conclude(self) -> None:
-        for log in LOGS.rglob("*.log"):
-            if not log.stat().st_size:  # Snakemake makes one for every job.
-                log.unlink()
         if self._idle and self.messages.brief:
             print("All results are up to date.", file=sys.stderr)
         for page in (file for p in self.plan.publications for file in p.files):
@@ -254,3 +253,10 @@ class Run:
         if batches is None:
             batches = self._site.role == "login" or self._songs > _MOST_SONGS_ONE_BY_ONE
         return Batching(self.plan, gpus=self._site.gpus) if batches else None
+
+
+def _remove_empty_logs() -> None:
+    """Snakemake makes one for every job, and clusters ration files."""
+    for log in LOGS.rglob("*.log"):
+        if not log.stat().st_size:
+            log.unlink()
