@@ -60,5 +60,7 @@ def _umap(scaled: Array, dimensions: int, settings: Clusters, seed: int) -> Arra
             n_components=min(dimensions, len(scaled) - 2),
             random_state=seed,
             n_jobs=1,
+            # The algorithm as published, which the thesis used.
+            compatibility_layout=True,
         )
         return np.asarray(mapper.fit_transform(scaled))

@@ -40,7 +40,9 @@ QUALITIES = (
     ),
     Quality("low in register", "high in register", _mix_or_notes("harmony.register.mean")),
     Quality("narrow in melody", "wide in melody", _mix_or_notes("melody.range")),
-    Quality("thin in texture", "thick in texture", _mix_or_notes("texture.layers.mean")),
+    Quality(
+        "poor in pitched layers", "rich in pitched layers", _mix_or_notes("texture.layers.mean")
+    ),
     Quality("detached", "legato", _mix_or_notes("expressivity.articulation.legato.ratio")),
     Quality("varied in form", "repetitive", ("mix.form.recurrence.mean",)),
     Quality("sparing in voice", "full of voice", ("vocals.expressivity.voice_share",)),

@@ -6,11 +6,13 @@ from matplotlib.figure import Figure
 from merflow.report.figures.canvas import COLOURS, INK, MARKERS, chart, fit, new_figure
 from merflow.report.figures.plane import dots
 
+# Eight colours and six markers give 24 different pairs.
+PALETTE = (*COLOURS, INK, "#8c6d31")
 GREY = "#aab2bd"
 # Beyond this, the numbers on the map serve alone.
 LONGEST_LEGEND = 12
 LEGEND_LINE = 0.18  # inches
-LEGEND_ROOM = 80  # characters
+LEGEND_ROOM = 96  # characters
 
 
 @chart
@@ -24,9 +26,7 @@ def draw_map(songs: pd.DataFrame, words: dict[int, str], axis: str) -> Figure:
         if not cluster:
             axes.plot(*places.to_numpy().T, ".", color=GREY, label="in none", **dots(len(songs)))
             continue
-        # Each further round of the colours takes other markers.
-        turn, place = divmod(cluster - 1, len(COLOURS))
-        colour, marker = COLOURS[place], MARKERS[(place + 2 * turn) % len(MARKERS)]
+        colour, marker = (style[(cluster - 1) % len(style)] for style in (PALETTE, MARKERS))
         label = f"{cluster}: {fit(words.get(cluster, ''), LEGEND_ROOM)}"
         axes.plot(*places.to_numpy().T, marker, color=colour, label=label, **dots(len(songs)))
         badge = {"boxstyle": "circle,pad=0.25", "facecolor": "white", "edgecolor": colour}

@@ -9,6 +9,7 @@ from merflow.report.study import Row, Study
 
 SHOWN_FEATURES = 6
 RANKED_FEATURES = 10
+LOW_SILHOUETTE = 0.25
 METHODS = {"kmeans": "k-means", "spectral": "spectral", "dbscan": "DBSCAN", "hdbscan": "HDBSCAN"}
 REDUCERS = {"pca": "PCA", "umap": "UMAP", "autoencoder": "an autoencoder"}
 AXES = {"pca": "Principal component", "umap": "UMAP axis", "autoencoder": "Code axis"}
@@ -41,6 +42,7 @@ def clusters(study: Study) -> Section | None:
         "agreement": {
             (row["metric"], row["class"]): row["score"] for row in study.rows("cluster_agreement")
         },
+        "low_silhouette": LOW_SILHOUETTE,
         "methods": METHODS,
         "reducer": REDUCERS[setup["reducer"]],
     }
@@ -68,7 +70,7 @@ def _varied(study: Study, rows: list[Row]) -> list[Row]:
     """The first features, without further statistics, bands or stems of one already shown."""
     first: dict[str, Row] = {}
     for row in rows:
-        first.setdefault(study.about.meanings.get(row["feature"], row["feature"]), row)
+        first.setdefault(study.about.meanings.get(row["feature"]) or row["feature"], row)
     return list(first.values())[:SHOWN_FEATURES]
 
 
