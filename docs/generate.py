@@ -43,7 +43,8 @@ and what the music leaves undefined is null. "Item" is the numbered item of Redi
 Any extractor is also a set: `<stem>.standard`, `<stem>.melodic`, `<stem>.voice`,
 `<stem>.embedding`, `percussion`, `midi.instruments` (the thesis's MIDI features), `midi.score`
 (melody, harmony and rhythm of the notes), `blocks`, `emobase`, `essentia`, `lyrics` and `table`.
-`all` also holds your own extractors. `all` and `fusion` take as much of their content as the
+`all` also holds your own extractors, and `harmony` is its columns of that dimension.
+They are a view of their own in `fusion`. `all` and `fusion` take as much of their content as the
 dataset's files allow.
 """
 

@@ -21,7 +21,8 @@ BUILT_IN = {
     "baseline_no_drums": ["baseline", "no_drums.standard"],
     "all": ["baseline_midi_percussion", "baseline_drums", "baseline_no_drums"],
     "embedding": ["mix.embedding"],
-    "fusion": ["all", "embedding", "lyrics", "table"],
+    "harmony": ["all"],
+    "fusion": ["all", "harmony", "embedding", "lyrics", "table"],
 }
 EXTRACTORS = (
     *(f"{stem}.{kind}" for stem in STEMS for kind in STEM_EXTRACTORS),
@@ -134,7 +135,8 @@ class FeatureSets:
                     yield replace(part, patterns=part.patterns + patterns)
         elif name in BUILT_IN:
             for included in BUILT_IN[name] + (list(self._own) if name == "all" else []):
-                yield from self._parts(included, stages, (*within, name))
+                found = self._parts(included, stages, (*within, name))
+                yield from map(_harmony_alone, found) if name == "harmony" else found
         elif name not in (*EXTRACTORS, *self._own):
             known = [*BUILT_IN, *self._config.feature_sets, *EXTRACTORS, *self._own]
             nearest = get_close_matches(name, known, n=1, cutoff=0)[0]
@@ -178,6 +180,11 @@ class FeatureSets:
                 head += f"_{chosen}"
         view = f"{head}.embedding" if kind == "embedding" else MUSIC
         return Part(head + dot + kind, f"{head}.", view, stage)
+
+
+def _harmony_alone(part: Part) -> Part:
+    """Mode and chords tell valence. Among all features, the many that tell arousal drown them."""
+    return replace(part, view="harmony", patterns=(("*.harmony.*",),))
 
 
 def _own_extractors(config: Config) -> dict[str, Path]:

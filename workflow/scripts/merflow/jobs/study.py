@@ -155,8 +155,8 @@ class Study:
     @cached_property
     def contributions(self) -> list[Job]:
         """For all of the study's musical features together, if there are artist-free folds."""
-        music = [Part(p.name, p.prefix, p.view, p.stage) for p in self.extractors.values()]
-        music = [part for part in music if part.view == MUSIC]
+        named = (part for part in self.extractors.values() if part.stage and not part.dense)
+        music = [Part(part.name, part.prefix, MUSIC, part.stage) for part in named]
         if not (music and self.labelled and "nested" in self.evaluation.protocols):
             return []
         return [self.learning_job("contributions", "", "summary:contribute", music)]
