@@ -132,7 +132,7 @@ def repeats(songs):
         signal = np.resize(decode(Path(random.choice(paths))).signal, length)
         return signal / signal.std()
 
-    found = []
+    found, whole = [], []
     for _ in range(SPLICED_SONGS):
         parts = {name: excerpt(round(random.uniform(12, 26) * RATE)) for name in "VCB"}
         form = [parts[name] + excerpt(len(parts[name])) / 2 for name in "VCVCBC"]
@@ -141,8 +141,10 @@ def repeats(songs):
         for start, end in most_repeated(np.concatenate(form) / 10):
             marked[round(start * RATE) : round(end * RATE)] = True
         found.append(2 * (truth & marked).sum() / (truth.sum() + marked.sum()))
+        whole.append(2 * truth.mean() / (truth.mean() + 1))
     print(f"F1 of the time marked as chorus: mean {np.mean(found):.2f}", end=", ")
     print(f"above 0.8 in {np.sum(np.array(found) > 0.8)} of {SPLICED_SONGS} songs")
+    print(f"marking the whole song would score {np.mean(whole):.2f}")
 
 
 def speed(songs):

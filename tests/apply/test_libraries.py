@@ -8,7 +8,9 @@ import pytest
 import merflow
 from merflow.config import load_config
 from merflow.errors import InputError
+from merflow.jobs.applying.shelving import about
 from merflow.jobs.plan import Plan
+from trained_models import train
 from workflows import QUICK
 
 WORDS = {"glad": "sun dance smile joy", "low": "rain tears grave cold"}
@@ -45,7 +47,7 @@ def test_one_run_trains_a_model_and_labels_a_library_with_it(project):
     scores = project.table("scores").query("model == 'tfidf' and metric == 'f1'")
     saved = merflow.load_model("results/study/model-lyrics-tfidf.merflow").description
     assert saved.score == scores.set_index("class").loc["all", "mean"]
-    assert not saved.model_labelled
+    assert labelled["label_source"].str.startswith("model-labelled").all()
 
     shutil.copy("results/study/model.merflow", "kept.merflow")
     from_file = {"libraries": {"other": {"model": "kept.merflow", "songs": "new"}}}
@@ -53,6 +55,13 @@ def test_one_run_trains_a_model_and_labels_a_library_with_it(project):
         "library_shard",
         "publish",
     }
+
+
+def test_a_model_says_if_its_labels_were_made_by_another(tmp_path):
+    rows = [f"{file.stem},{file.parent.name},model-labelled" for file in Path("lyrics").glob("*/*")]
+    Path("labels.csv").write_text("\n".join(["song,label,label_source", *rows]))
+    model = merflow.load_model(train(tmp_path, STUDY | {"labels": "labels.csv"})[0])
+    assert about(model.description).endswith("Its labels were model-labelled.")
 
 
 def test_a_new_file_changes_one_shard():

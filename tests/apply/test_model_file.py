@@ -12,7 +12,7 @@ import merflow
 from merflow.apply import model_file
 from merflow.apply.description import Column
 from merflow.apply.model_file import read_model, write_model
-from merflow.apply.probe import differences
+from merflow.apply.probe import fault
 from merflow.errors import InputError
 from trained_models import altered
 
@@ -104,4 +104,15 @@ def test_names_in_a_model_lead_to_no_file():
     ],
 )
 def test_the_probe_allows_rounding_and_nothing_more(was, now, differs):
-    assert bool(differences({"x": Column(sd=1, probe=was)}, {"x": now})) == differs
+    part = read_model(MODEL).description.ingredients[0]
+    columns = {"x": Column(sd=1, probe=was), "y": Column(probe=1)}
+    assert (
+        bool(fault(part.model_copy(update={"columns": columns}), {"x": now, "y": 1.0})) == differs
+    )
+
+
+def test_a_probe_of_nulls_vouches_for_nothing():
+    part = read_model(MODEL).description.ingredients[0]
+    assert "cannot be checked" in fault(
+        part.model_copy(update={"columns": {"x": Column()}}), {"x": None}
+    )

@@ -151,7 +151,7 @@ def test_an_own_extractor_must_be_given_again_and_must_mean_the_same(own, tmp_pa
     for source in (LEVEL.replace("mean", "max"), LEVEL.replace("'level'", "'loudness'")):
         status, out, err = run(source, "--extractor", "level.py")
         assert (status, out) == (1, "")
-        assert "no longer give what they gave then: 'level'" in err
+        assert "'level' no longer gives the same" in err
 
     status, out, err = run(LEVEL.replace("mean", "max"), "--extractor=level.py", "--allow-changed")
     assert status == 0

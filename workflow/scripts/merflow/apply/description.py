@@ -45,8 +45,8 @@ class Description(_Record):
     songs: int
     synthetic: bool
     """Whether the training music was composed by merflow."""
-    model_labelled: bool
-    """Whether the training labels came from a model or a lexicon, and not from listeners."""
+    label_sources: list[str]
+    """What the training labels say of their origin, if a model or a lexicon made them."""
     feature_set: str
     model: str
     protocol: str

@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from merflow.apply.description import Column
+from merflow.apply.description import Ingredient
 
 # Two moods, each long enough for a section, so that features of form and change are defined.
 _MOODS, _SECONDS = ("Q4", "Q2"), 5.0
@@ -70,13 +70,18 @@ def unpack(files: Mapping[str, bytes], folder: Path) -> dict[str, Path]:
     return {top.stem: folder / top for top in sorted(tops)}
 
 
-def differences(columns: Mapping[str, Column], now: Mapping[str, float | str | None]) -> list[str]:
-    """The columns that are gone, or whose value for the probe is not what it was."""
-    return [
+def fault(part: Ingredient, now: Mapping[str, float | str | None]) -> str:
+    """Why today's features of the probe do not vouch for an extractor, if they do not."""
+    if differing := [
         name
-        for name, column in columns.items()
+        for name, column in part.columns.items()
         if name not in now or not _agree(column.probe, now[name], column.sd or 0)
-    ]
+    ]:
+        share = f"{len(differing)} of its {len(part.columns)} features"
+        return f"no longer gives the same for {share}, such as {differing[0]}"
+    if {column.probe for column in part.columns.values()} == {None}:
+        return "gives only nulls, and so cannot be checked"
+    return ""
 
 
 def _agree(was: float | str | None, now: float | str | None, sd: float) -> bool:

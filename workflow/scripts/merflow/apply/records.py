@@ -28,7 +28,8 @@ class Sheet:
     def verdict(self, values: Array) -> list[Any]:
         """The label, if the model gives labels, and the numbers."""
         fitted = self.model.fitted
-        return [";".join(labels(fitted, values))] * (fitted.kind != "continuous") + values.tolist()
+        label = [] if fitted.kind == "continuous" else [";".join(labels(fitted, values))]
+        return [*label, *values.tolist()]
 
     def rows(self, answer: Answer) -> list[list[Any]]:
         """One row, or for a timeline one a window."""

@@ -4,6 +4,7 @@ Repeats are diagonal stripes in the matrix of likeness between moments (Goto 200
 """
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from merflow.audio.signal import Signal
 from merflow.features.spectrum.frames import Array
@@ -14,9 +15,11 @@ from merflow.features.standard.series import windows
 # Moments of 0.93 s, 0.46 s apart, so that a repeat between two of them still matches.
 _SPAN, _HOP = 10, 5
 _RATE = STEP_RATE / _HOP
+# Each moment is taken against the 4 s around it, or any even stretch would seem to repeat itself.
+_CONTEXT = 9
 _LENGTHS_SECONDS = range(8, 33, 2)
 # The mean likeness from which two stretches are the same music. Unrelated ones are near 0.
-_ALIKE = 0.35
+_ALIKE = 0.3
 _MOST_REPEATS = 16
 # The next occurrence may begin this many moments early, since lengths are tried in steps.
 _OVERLAP = 2
@@ -60,7 +63,9 @@ def _moments(signal: Signal) -> Array:
     if not heard.any():
         return np.zeros((0, 1), np.float32)
     halves = [_unit(_standardised(view[:count], heard)) for view in views]
-    return np.asarray(_unit(np.hstack(halves)) * heard[:, None], np.float32)
+    points = _unit(np.hstack(halves)) * heard[:, None]
+    points -= uniform_filter1d(points, _CONTEXT, axis=0)
+    return np.asarray(_unit(points) * heard[:, None], np.float32)
 
 
 def _standardised(view: Array, heard: Array) -> Array:

@@ -28,7 +28,9 @@ def read_names(path: Path) -> tuple[str, str]:
         audio = mutagen.File(path)
     except mutagen.MutagenError:
         return "", ""
-    tags = {str(name).lower(): value for name, value in (getattr(audio, "tags", 0) or {}).items()}
+    tags = {
+        str(name).lower(): value for name, value in (getattr(audio, "tags", None) or {}).items()
+    }
     artist, title = (
         next((_text(tags[name.lower()]) for name in names if name.lower() in tags), "")
         for names in (_ARTIST, _TITLE)
@@ -94,7 +96,7 @@ def _tag_id3(path: Path, audio: Any, moods: list[str]) -> bool:
     audio = type(audio)(path, translate=not old, **({"load_v1": False} if at_front else {}))
     if audio.tags is None:
         audio.add_tags()
-    frame = TMOO(encoding=Encoding.UTF8, text=moods)
+    frame: Any = TMOO(encoding=Encoding.UTF8, text=moods)
     if old:  # Version 2.3 has no frame for a mood, no UTF-8, and one value a frame.
         frame = TXXX(encoding=Encoding.UTF16, desc="MOOD", text=["; ".join(moods)])
     if frame.HashKey in audio.tags and audio.tags[frame.HashKey].text == frame.text:

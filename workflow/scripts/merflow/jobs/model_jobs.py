@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from merflow.jobs.plan import Plan
 
 BEST = "model.merflow"
-_FROM_TAGS = ("complete", "balanced", "single", "multi")
 
 
 def attachments(study: Study) -> list[Attachment]:
@@ -42,10 +41,12 @@ def model_job(study: Study, entry: str = "") -> Job:
     stages, (summary,) = study.sets.stages, study.summary
     config = stages.pretrained.config
     trained_on = [study.dataset, *filter(None, [config.datasets.get(study.dataset.train_on or "")])]
+    teacher = study.dataset.labels_from
+    taught = [f"model-labelled, by the best model of {teacher}"]
     facts = {
         "dataset": study.name,
         "synthetic": any(dataset.demo for dataset in trained_on),
-        "model_labelled": any(_is_derived(table) for own in trained_on for table in own.labels),
+        "label_sources": taught if teacher else list(study.table.label_sources),
         "media": sorted({medium for song in study.table.songs for medium in song.keys}),
         "table_columns": study.dataset.columns.features,
         "settings": plain_settings(config),
@@ -69,22 +70,18 @@ def model_job(study: Study, entry: str = "") -> Job:
     fetched = [weights_job(s.weights, s.interpreter) for s in study.stages if s.weights]
     fetched += [stage.interpreter for stage in study.stages if stage.interpreter]
     fetched += map(weights_job, weights.values())
+    code = {function for stage in study.stages for function in stage.code}
+    code.update(*(model.code for model in required))
     return Job(
         "model",
         path.with_name(f"{path.name}.merflow"),
         function,
         arguments,
         lambda: [study.cohort, study.features, summary, *fetched],
-        code=tuple({function for own in (*study.stages, *required) for function in own.code}),
+        code=tuple(code),
         gpu=any(model.gpu for model in required),
         seconds=10,
     )
-
-
-def _is_derived(labels: Path) -> bool:
-    """Whether a table is a library's predictions, or a build's that no listener has validated."""
-    made_with = {"predictions": "library.json"} | dict.fromkeys(_FROM_TAGS, "funnel.tsv")
-    return labels.stem in made_with and labels.with_name(made_with[labels.stem]).exists()
 
 
 def publications(plan: "Plan") -> list[Publication]:

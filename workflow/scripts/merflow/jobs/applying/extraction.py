@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -73,46 +74,51 @@ class Extraction:
         outline = bench.outline(main) if main else Outline()
         if outline.problem:
             return Analysis(song, outline.problem)
-        spans = self.windows.spans(outline.seconds) if self.windows else [(0, outline.seconds)]
+        spans = self.windows.spans(outline.seconds) if self.windows else [(0.0, outline.seconds)]
         extras = self.extras if "audio" in song.keys and main and main.format == "mix" else ()
         stored = bench.results([*stages.values(), *extras], main, spans)
 
-        rows: list[dict[str, Any]] = [{} for _ in spans]
-        # A silent window says nothing of the song. Lyrics that cannot be used are left out.
-        heard, problems = np.ones(len(spans), bool), []
-        for part in (part for part in self.parts if part.name in stages):
-            stage = stages[part.name]
+        rows, problems = self._rows(stages, stored, len(spans), main)
+        heard = [bool(row) for row in rows]
+        if self._names and not any(heard):
+            return Analysis(song, next(iter(problems), "it has nothing that the model reads"))
+        kept = [index for index in range(len(rows)) if heard[index] or not self._names]
+        remarks = [remark, outline.remark, *(f"a part was left out: {p}" for p in problems)]
+        return Analysis(
+            song,
+            features=self._frame([rows[index] for index in kept]),
+            spans=np.array(spans)[kept],
+            remark="; ".join(filter(None, remarks)),
+            repeats=np.reshape(stored[REPEATS.file_name] if REPEATS in extras else [], (-1, 2)),
+        )
+
+    def _rows(
+        self, stages: dict[str, Stage], stored: dict[str, Any], count: int, main: Stage | None
+    ) -> tuple[list[dict[str, Any]], list[str]]:
+        """Each window's known features, and why any results are missing.
+
+        A silent window says nothing of the song, so it gets none, not even those of the lyrics.
+        """
+        rows: list[dict[str, Any]] = [{} for _ in range(count)]
+        problems, silent = [], set()
+        for part in self.parts:
+            if not (stage := stages.get(part.name)):
+                continue
             entry = stored[stage.file_name]
             places = {part.prefix + name: place for place, name in enumerate(entry["names"])}
             wanted = [(name, places[name]) for name in self.columns[part.name] if name in places]
-            for index, row in enumerate(rows):
-                values = entry["rows"][index % len(entry["rows"])]
+            # What is not cut into windows has one row for all of them.
+            for index, values in zip(range(count), cycle(entry["rows"])):
                 if not isinstance(values, str):
-                    row.update((name, values[place]) for name, place in wanted)
+                    rows[index].update(
+                        (n, values[at]) for n, at in wanted if values[at] is not None
+                    )
                     continue
                 problems.append(values)
-                heard[index] &= not (main and main.sources[0] in stage.sources)
-        heard &= [
-            any(value is not None for value in row.values()) or not self._names for row in rows
-        ]
-        if not heard.any():
-            return Analysis(
-                song, problems[0] if problems else "it has nothing that the model reads"
-            )
-        remarks = [
-            remark,
-            outline.remark,
-            *(f"a part was left out: {p}" for p in dict.fromkeys(problems)),
-        ]
-        return Analysis(
-            song,
-            features=self._frame([row for row, kept in zip(rows, heard, strict=True) if kept]),
-            spans=np.array(spans, float)[heard],
-            remark="; ".join(filter(None, remarks)),
-            repeats=np.reshape(
-                stored.get(REPEATS.file_name, []) if REPEATS in extras else [], (-1, 2)
-            ),
-        )
+                if main and main.sources[0] in stage.sources:
+                    silent.add(index)
+        kept = [{} if index in silent else row for index, row in enumerate(rows)]
+        return kept, list(dict.fromkeys(problems))
 
     @cached_property
     def _names(self) -> list[str]:
@@ -121,5 +127,5 @@ class Extraction:
     def _frame(self, rows: list[dict[str, Any]]) -> DataFrame:
         cells = [[row.get(name) for name in self._names] for row in rows]
         if any(isinstance(cell, str) for row in cells for cell in row):
-            return DataFrame(rows, columns=self._names).fillna(np.nan).infer_objects()
+            return DataFrame(rows, columns=self._names)
         return DataFrame(np.array(cells, np.float64), columns=self._names)

@@ -7,6 +7,7 @@ from pathlib import Path
 from merflow.apply.answers import Analysis, note
 from merflow.apply.cataloguing import track_of
 from merflow.apply.library import Track
+from merflow.apply.provenance import label_source
 from merflow.apply.records import Sheet, rounded
 from merflow.config import Config
 from merflow.errors import InputError
@@ -60,7 +61,10 @@ def publish(target: Path, model: Path, shards: list[Path], config: Config) -> No
         raise InputError(f"Library '{folder.name}' has no song that {model} can judge. {reasons}")
     remove_stamps(folder)
     tables = {
-        "predictions": [Sheet(applied.saved).header, *rows],
+        "predictions": [
+            [*Sheet(applied.saved).header, "label_source"],
+            *([*row, label_source(applied.description)] for row in rows),
+        ],
         "skipped": [["path", "reason"], *skipped],
     }
     for name, table in tables.items():

@@ -17,7 +17,7 @@ from merflow.apply.answers import Analysis, Answer
 from merflow.apply.collection import Found, collect, with_keys
 from merflow.apply.excerpts import Windows
 from merflow.apply.model_file import model_key, read_model
-from merflow.apply.probe import differences
+from merflow.apply.probe import fault
 from merflow.config import Config, load_config
 from merflow.datasets.files import examples
 from merflow.datasets.keys import Hashes
@@ -48,9 +48,9 @@ def load_model(
 ) -> "Model":
     """Open a `.merflow` file. This runs none of its content.
 
-    `config` holds the keys of a config that a model may not choose for itself: `extractors`, and
-    the names of weights other than the defaults. `cache` is the folder where features are kept.
-    `allow_changed` goes on, with a warning, if an extractor no longer gives what it did.
+    `config` holds the keys of a config that a model may not choose for itself: `extractors`,
+    weights other than the defaults, and an endpoint's address. `cache` is the folder where features
+    are kept. `allow_changed` goes on, with a warning, if an extractor no longer gives what it did.
     """
     warn = partial(warnings.warn, stacklevel=2)
     return Model(Path(path), own_config(config or {}), Cache.at(cache), warn, allow_changed)
@@ -77,7 +77,8 @@ class Model:
         saved = read_model(path)
         with self._naming():
             answers.check_fit(saved)
-            self.saved = replace(saved, fitted=recipe.with_own_base(saved.fitted, config))
+            fitted = recipe.with_own_base(saved.fitted, config)
+        self.saved = replace(saved, fitted=fitted.connected(config.evaluation.text))
         self.key = model_key(path)
         self.description = self.saved.description
         """How it was trained, and its score."""
@@ -176,27 +177,21 @@ class Model:
         if not (entry := self.cache.place(WORK / "applied" / f"probe.{name}.json.gz")).exists():
             write_entry(entry, probe_features([now for _, now in changed], self.saved.probe, crew))
         probed = read_entry(entry)
-        faults = [
-            f"'{was.name}' ({len(names)} of {len(was.columns)} features, such as {names[0]})"
-            for was, _ in changed
-            if (names := differences(was.columns, probed))
-        ]
-        if not faults:
-            self._tell(
-                f"{self.path}: changed since training, but with the same features for the model's "
-                f"probe song: {', '.join(was.name for was, _ in changed)}."
-            )
-            return
+        faults = [f"'{was.name}' {found}" for was, _ in changed if (found := fault(was, probed))]
+        names = ", ".join(was.name for was, _ in changed)
         fact = (
-            f"{self.path} was trained by merflow {self.description.merflow}, and these extractors "
-            f"no longer give what they gave then: {', '.join(faults)}."
+            f"{self.path}: changed since training by merflow {self.description.merflow}: {names}."
         )
-        if not self._allow_changed:
+        if not faults:
+            self._tell(f"{fact} The model's probe song still gives the same features.")
+        elif self._allow_changed:
+            self._tell(f"{fact} The answers are doubtful, since {'; '.join(faults)}.")
+        else:
             raise InputError(
-                f"{fact} Train it again, apply it with the code, weights and libraries that "
-                "trained it, or accept doubtful answers with `--allow-changed`."
+                f"{fact} On the model's probe song, {'; '.join(faults)}. Train it again, apply it "
+                "with the code, weights and libraries that trained it, or accept doubtful answers "
+                "with `--allow-changed`."
             )
-        self._tell(f"{fact} Its answers are doubtful.")
 
     @contextmanager
     def _naming(self) -> Iterator[None]:

@@ -17,7 +17,7 @@ def probe_features(
     parts: Sequence[Part], probe: Mapping[str, bytes], crew: Crew
 ) -> dict[str, float | str | None]:
     """By column. A part that cannot be made from the probe gives none."""
-    features = {}
+    features: dict[str, float | str | None] = {}
     with tempfile.TemporaryDirectory(prefix="merflow-") as scratch:
         files = unpack(probe, Path(scratch))
         keys = {medium: content_key(path, medium) for medium, path in files.items()}

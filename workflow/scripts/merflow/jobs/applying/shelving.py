@@ -26,11 +26,7 @@ def about(description: Description) -> str:
     )
     if description.synthetic:
         text += " Its songs were synthetic, so it says little about real music."
-    if description.model_labelled:
-        text += (
-            " Its labels came from a model or from tags, so that is no agreement with listeners."
-        )
-    return text
+    return text + "".join(f" Its labels were {source}." for source in description.label_sources)
 
 
 def shelve(path: Path, model: Model, tracks: Sequence[Track]) -> Library:
