@@ -71,7 +71,7 @@ def scale(options):
 
 def noise(_):
     """How often the defaults find clusters among independent features."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(1)
     kinds = (random.standard_normal, random.random, random.standard_exponential)
     cases = list(product((30, 100, 300), (3, 30, 300), kinds))
     alarms = 0

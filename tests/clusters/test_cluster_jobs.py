@@ -1,13 +1,19 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from html_page import by_id, parse_page, rows_of, text_of
+from made_up_study import made_up_study
+from merflow.clusters.labels import compare_with_labels
 from merflow.clusters.placer import Placer
 from merflow.config import load_config
 from merflow.errors import InputError
 from merflow.jobs import cluster_jobs
 from merflow.jobs.plan import Plan
+from merflow.learn.study import Cohort
+from merflow.report.page import write_report
 from planted_clusters import noise, planted
 from workflows import QUICK, Project
 
@@ -75,6 +81,28 @@ def test_the_report_names_the_clusters_and_keeps_text_as_text(run):
 def test_noise_is_reported_as_having_no_stable_clusters(run):
     assert "The songs have no stable clusters" in text_of(section(run, "noise"))
     assert not run.table("clusters", "noise")["cluster"].any()
+
+
+@pytest.mark.parametrize(
+    ("verdict", "kind", "expected"),
+    [
+        ("stable", "multi", ["regions of a continuum", "Percent of each cluster's songs"]),
+        ("unstable", "continuous", ["are not stable", "Mean label of each cluster"]),
+    ],
+)
+def test_weaker_verdicts_and_other_labels_are_worded(run, tmp_path, verdict, kind, expected):
+    files = (run.folder / "results" / "study").glob("cluster*.tsv")
+    tables = {file.stem: run.table(file.stem) for file in files if "held_out" not in file.stem}
+    tables["cluster_candidates"]["verdict"] = verdict
+    partition, classes = tables["clusters"]["cluster"].to_numpy(), ("first", "never")
+    targets = np.column_stack([partition == 1, 0 * partition])
+    tables |= compare_with_labels(
+        partition, Cohort([""] * len(partition), kind, classes, targets, partition, [])
+    )
+    write_report(tmp_path, tables, replace(made_up_study()[1], kind=kind, classes=classes))
+    shown = by_id(parse_page((tmp_path / "report.html").read_text(encoding="utf-8")), "clusters")
+    assert all(words in text_of(shown) for words in [*expected, "none could be held out"])
+    assert ["variance explained", "1.00", "–"] in rows_of(shown)
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ shuffled; and one smooth cloud with the songs' covariance.
 """
 
 from collections.abc import Iterable, Mapping
+from statistics import fmean, stdev
 from typing import NamedTuple
 
 import numpy as np
@@ -86,12 +87,19 @@ class Trial:
             noise = shuffled(scaled, random)
             self._noise.append((self._refit(noise, counts), self._refit(noise, counts)))
             self._clouds.append(self._refit(cloud(scaled, random), rivals))
+        self._noise_stability = {
+            candidate: [_agreement(*pair, candidate) for pair in self._noise]
+            for candidate in counts
+        }
+        # Among many candidates, one's few draws will lie close together by chance.
+        variances = np.var(list(self._noise_stability.values()), axis=1, ddof=1)
+        self._least_margin = max(DEVIATIONS * float(variances.mean()) ** 0.5, LEAST_MARGIN)
 
     def evidence(self, candidate: Candidate) -> Evidence:
         pairs = zip(self._songs, self._songs[1:] + self._songs[:1], strict=True)
-        stability = float(np.mean([_agreement(*pair, candidate) for pair in pairs]))
-        silhouette = float(np.mean([refit.silhouettes[candidate] for refit in self._songs]))
-        noise_stability = [_agreement(*pair, candidate) for pair in self._noise]
+        stability = fmean(_agreement(*pair, candidate) for pair in pairs)
+        silhouette = fmean(refit.silhouettes[candidate] for refit in self._songs)
+        noise_stability = self._noise_stability[candidate]
         noise = [refit.silhouettes[candidate] for pair in self._noise for refit in pair]
         clouds = [refit.silhouettes[kmeans(self._counts[candidate])] for refit in self._clouds]
         if stability < LEAST_STABILITY:
@@ -99,9 +107,10 @@ class Trial:
         elif _beats(silhouette, noise) and _beats(silhouette, clouds):
             verdict = DISTINCT
         else:
-            verdict = STABLE if _beats(stability, noise_stability) else UNSTABLE
-        means = (float(np.mean(values)) for values in (noise_stability, noise, clouds))
-        return Evidence(stability, next(means), silhouette, next(means), next(means), verdict)
+            verdict = STABLE if _beats(stability, noise_stability, self._least_margin) else UNSTABLE
+        return Evidence(
+            stability, fmean(noise_stability), silhouette, fmean(noise), fmean(clouds), verdict
+        )
 
     def recurrence(self, candidate: Candidate, partition: Rows, count: int) -> Array:
         """For each cluster, its mean Jaccard index with its match in the refits (Hennig, 2007)."""
@@ -125,6 +134,5 @@ def _agreement(one: Refit, other: Refit, candidate: Candidate) -> float:
     return agreement(one.partitions[candidate][here], other.partitions[candidate][there])
 
 
-def _beats(value: float, draws: list[float]) -> bool:
-    margin = max(DEVIATIONS * float(np.std(draws, ddof=1)), LEAST_MARGIN)
-    return bool(value > np.mean(draws) + margin)
+def _beats(value: float, draws: list[float], least_margin: float = LEAST_MARGIN) -> bool:
+    return value > fmean(draws) + max(DEVIATIONS * stdev(draws), least_margin)
