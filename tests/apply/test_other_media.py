@@ -207,3 +207,27 @@ def test_a_model_cannot_choose_the_weights_that_are_loaded(tmp_path, monkeypatch
     naming = altered(path, Path("m"), lambda content: content["settings"].update(config))
     with pytest.raises(InputError, match=r"used the weights .*encoder.*--configfile"):
         merflow.load_model(naming).predict("lyrics/low/song-1.txt")
+
+
+def test_a_model_on_demucs_stems_cuts_the_original_file(own, tmp_path):
+    from tiny_demucs import write_tiny_demucs
+
+    Path("level.py").write_text(LEVEL.replace("mix", "drums"))
+    config = {"extractors": ["level.py"], "demucs": {"model": write_tiny_demucs(tmp_path / "net")}}
+    path, table = train(tmp_path, own, **config)
+    clips = [soundfile.read(f"audio/{name}.wav")[0] for name in ("glad/song-0", "low/song-1")]
+    soundfile.write("long.wav", np.concatenate(clips), RATE)
+    features = merflow.load_model(path, config=config).features("long.wav", cores=1)
+    stored = pd.read_parquet(table).set_index("song").loc[["song-0", "song-1"], features.columns]
+    np.testing.assert_allclose(features, stored, rtol=0.02)
+
+
+def test_a_crash_on_one_song_fails_the_command_after_the_others_and_is_not_cached(own, capsys):
+    Path("level.py").write_text(LEVEL.replace("\n", "\n    assert len(mix) != 24_255\n", 1))
+    model, _ = train(Path.cwd(), own, extractors=["level.py"])
+    soundfile.write("odd.wav", tone(1.1, RATE), RATE)
+    words = [str(model), "odd.wav", "audio/low/song-1.wav", "--extractor=level.py", "--cores=1"]
+    for _ in range(2):
+        status, (out, err) = main(["predict", *words]), capsys.readouterr()
+        assert (status, out.split()[4:6]) == (1, ["audio/low/song-1.wav", "low"])
+        assert "Failed on odd.wav" in err

@@ -125,7 +125,8 @@ def test_explanations_name_features_with_their_meaning_and_side(study, capsys):
     assert len(record["because"]) == 3
     for reason in record["because"]:
         assert reason["meaning"]
-        assert reason["words"].startswith("high" if reason["value"] > reason["median"] else "low")
+        side = "high" if reason["value"] > reason["median"] else "low"
+        assert reason["words"].startswith(f"{reason['feature'].split('.')[1]}: {side} ")
 
 
 def test_tags_are_written_only_on_request_and_name_the_librarys_songs(study, capsys):

@@ -4,6 +4,7 @@ A feature is taken away by making it null, which every model reads as its traini
 """
 
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -46,29 +47,31 @@ class Reason(NamedTuple):
     median: float | None
     """Of the training songs."""
     effect: float
-    """What the answer loses without the feature's family: log-odds, or standard deviations."""
+    """What the answer loses without the feature's dimension: log-odds, or standard deviations."""
 
 
 def explain(model: SavedModel, answer: Answer) -> list[Reason]:
-    """The strongest reasons first. A family, such as the statistics of one series, counts once."""
-    families: dict[str, list[str]] = defaultdict(list)
-    owners = {}
-    for part in model.description.ingredients:
-        for name in part.columns:
-            family = part.view if part.dense else _family(name, part)
-            families[family].append(name)
-            owners[family] = part
-    effects = dict(zip(families, _effects(model, answer, list(families.values())), strict=True))
-    deciding = [name for name in sorted(effects, key=lambda n: -effects[n]) if effects[name] > 0]
-    return [
-        _reason(model, answer, owners[family], families[family], float(effects[family]))
-        for family in deciding[:REASONS]
-    ]
+    """The musical dimensions that decided, strongest first, each by its most telling feature."""
+    owners = {name: part for part in model.description.ingredients for name in part.columns}
+    groups = _grouped(owners, lambda name: _dimension(name, owners[name]))
+    effects = _effects(model, answer, groups)
+    deciding = [place for place in np.argsort(-effects)[:REASONS] if effects[place] > 0]
+    return [_reason(model, answer, owners, groups[at], float(effects[at])) for at in deciding]
 
 
-def _family(name: str, part: Ingredient) -> str:
-    """`mix.timbre.flux` for `mix.timbre.flux.sd`. The names of a user's table have no order."""
-    return name if part.extractor == "table" else ".".join(name.split(".")[:3])
+def _dimension(name: str, part: Ingredient) -> str:
+    """`timbre` for `mix.timbre.flux.sd`. Each column of a user's table stands alone."""
+    if part.dense:
+        return part.view
+    dimension, dot, _ = name.removeprefix(part.prefix).partition(".")
+    return dimension if dot and part.extractor != "table" else name
+
+
+def _grouped(names: Iterable[str], key: Callable[[str], object]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name in names:
+        groups[key(name)].append(name)
+    return list(groups.values())
 
 
 def _effects(model: SavedModel, answer: Answer, groups: list[list[str]]) -> Array:
@@ -101,15 +104,23 @@ def _support(model: SavedModel, answer: Answer, values: Array) -> Array:
 
 
 def _reason(
-    model: SavedModel, answer: Answer, part: Ingredient, names: list[str], effect: float
+    model: SavedModel,
+    answer: Answer,
+    owners: dict[str, Ingredient],
+    names: list[str],
+    effect: float,
 ) -> Reason:
-    if part.dense:
+    if (part := owners[names[0]]).dense:
         words = "the lyrics" if part.view.startswith("lyrics") else "the sound as a whole"
         return Reason(words + _where(part.prefix), part.view, None, None, None, effect)
-    name = names[int(_effects(model, answer, [[name] for name in names]).argmax())]
+    # First the series, such as `mix.timbre.flux`, and then one of its statistics.
+    for key in (lambda name: tuple(name.split(".")[:3]), str):
+        groups = _grouped(names, key)
+        names = groups[int(_effects(model, answer, groups).argmax())]
+    (name,) = names
     value, median = _mean(answer.features, name), model.description.columns[name].median
     side = "" if None in (value, median) else "high " if (value or 0) > (median or 0) else "low "
-    return Reason(side + _in_words(name, part), name, meaning(name), value, median, effect)
+    return Reason(_in_words(name, owners[name], side), name, meaning(name), value, median, effect)
 
 
 def _mean(features: DataFrame, name: str) -> float | None:
@@ -117,14 +128,16 @@ def _mean(features: DataFrame, name: str) -> float | None:
     return float(known.mean()) if len(known) else None
 
 
-def _in_words(name: str, part: Ingredient) -> str:
-    """`vocals.expressivity.vibrato_rate.sd` is `variation of vibrato rate in the vocals (...)`."""
+def _in_words(name: str, part: Ingredient, side: str) -> str:
+    """`vocals.timbre.flux.sd` becomes `timbre: high variation of flux in the vocals`."""
     rest = name.removeprefix(part.prefix)
     if part.extractor == "table" or "." not in rest:
-        return rest
+        return side + rest
     dimension, *words = rest.split(".")
     form = _STATISTICS[words.pop()] if len(words) > 1 and words[-1] in _STATISTICS else "{}"
-    return f"{form.format(' '.join(words).replace('_', ' '))}{_where(part.prefix)} ({dimension})"
+    return (
+        f"{dimension}: {side}{form.format(' '.join(words).replace('_', ' '))}{_where(part.prefix)}"
+    )
 
 
 def _where(prefix: str) -> str:

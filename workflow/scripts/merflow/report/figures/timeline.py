@@ -29,7 +29,7 @@ def draw_timeline(
     probabilities: bool,
 ) -> Figure:
     """`values` are windows × classes. `spans` and `repeats` hold starts and ends in seconds."""
-    figure = new_figure(3.2)
+    figure = new_figure(3.5)
     axes = figure.add_subplot(xlim=(0, spans.max() or 1), xlabel="Middle of the window (min:s)")
     axes.set(title=fit(title, 70), ylabel="Probability" if probabilities else "Value")
     names = []
@@ -40,8 +40,8 @@ def draw_timeline(
     bands = [axes.axvspan(*span, facecolor=FAINT, edgecolor="white", zorder=0) for span in repeats]
     if probabilities:
         axes.set_ylim(-0.02, 1.02)
-    axes.xaxis.set_major_locator(MaxNLocator(steps=[1, 1.5, 3, 6, 10], integer=True))
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=8, steps=[1, 1.5, 3, 6, 10], integer=True))
     axes.xaxis.set_major_formatter(lambda time, _: "{}:{:02}".format(*divmod(round(time), 60)))
     names += ["most repeated section"] if bands else []
-    figure.legend([*axes.lines, *bands[:1]], names, loc="outside lower center", ncols=5)
+    figure.legend([*axes.lines, *bands[:1]], names, loc="outside lower center", ncols=3)
     return figure
