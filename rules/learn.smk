@@ -36,6 +36,24 @@ rule contributions:
         merflow.make(output, log, threads)
 
 
+target = merflow.work("fine_tuning")
+
+
+rule fine_tuning:
+    """Write labelled lyrics in the format in which a provider fine-tunes a chat model."""
+    input:
+        target.inputs,
+    output:
+        target.output,
+    log:
+        target.log,
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
+    run:
+        merflow.make(output, log, threads)
+
+
 target = merflow.work("search_batch")
 
 

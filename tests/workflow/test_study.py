@@ -174,3 +174,45 @@ def test_the_authors_table_scores_as_published_and_shuffled_labels_at_chance(pro
 
     assert f1("study", "published") == pytest.approx(0.755, abs=0.02)
     assert f1("shuffled", "nested") == pytest.approx(0.25, abs=0.05)
+
+
+def test_one_datasets_model_labels_another_and_every_product_says_so(project):
+    words = {"glad": "sun dance smile love", "sad": "rain tears alone grey"}
+    rows = [
+        (f"s{n}", mood, f"a{n}", f"{words[mood]} verse{n}")
+        for n in range(16)
+        for mood in [list(words)[n % 2]]
+    ]
+    pd.DataFrame(rows, columns=["song", "label", "artist", "lyrics"]).to_csv(
+        project.folder / "known.csv", index=False
+    )
+    (project.folder / "lyrics").mkdir()
+    for n in range(8):
+        (project.folder / f"lyrics/{n}.txt").write_text(
+            f"[Chorus]<br>{words[list(words)[n % 2]]} line{n}"
+        )
+    (project.folder / "lyrics/8.txt").write_text("[Instrumental]")
+    known = {"labels": "known.csv", "models": ["tfidf"]}
+    project.configure(
+        datasets={
+            "known": known,
+            "study": {"lyrics": "lyrics", "labels_from": "known", "models": ["tfidf"]},
+        }
+    )
+    project.snakemake()
+    labels = project.table("labels")
+    assert list(labels["label"]) == ["glad", "sad"] * 4
+    assert (labels["p_glad"] + labels["p_sad"]).round(3).eq(1).all()
+    assert list(project.table("skipped")["song"]) == ["8"]
+    assert merflow.load_model(
+        project.folder / "results/study/model.merflow"
+    ).description.label_sources
+    said = "model-labelled, by tfidf on the lyrics of known, whose f1 there is 1.00"
+    assert said in (project.folder / "results/study/report.html").read_text()
+
+    shutil.copy(project.folder / "results/study/labels.tsv", project.folder)
+    project.configure(
+        datasets={"later": {"lyrics": "lyrics", "labels": "labels.tsv", "models": ["tfidf"]}}
+    )
+    project.snakemake()
+    assert said in (project.folder / "results/later/report.html").read_text()

@@ -45,7 +45,8 @@ class Answer:
 
 def predict(model: SavedModel, features: DataFrame) -> Array:
     """Rows × classes, from a table that has the columns of all views."""
-    views = {part.view: features for part in model.description.ingredients}
+    offered = [part.view for part in model.description.ingredients]
+    views = dict.fromkeys([*offered, *model.fitted.columns], features)
     for part in model.description.ingredients:
         if part.view == LYRICS:
             views[LYRICS] = features[list(part.columns)].astype("str").set_axis([TEXT], axis=1)

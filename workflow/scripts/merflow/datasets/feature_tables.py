@@ -1,11 +1,12 @@
 """Ready tables of features, made by other tools."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from merflow.datasets import parquet
 from merflow.datasets.columns import CERTAIN_IDS, DIMENSIONS, DOUBTFUL_IDS, USUAL, named, plain
 from merflow.datasets.files import examples, song_id
 from merflow.datasets.numbers import NumberReader, are_words
@@ -91,14 +92,10 @@ def read_features(source: Source, ids: Sequence[str]) -> "DataFrame":
     for (table, own), prefix in zip(columns.items(), _prefixes(list(columns)), strict=True):
         if not (candidates := id_candidates(table, source.columns.id)):
             raise no_id_column(table)
-        places, id_place = _places(table, own), table.header.index(candidates[0])
         block = values[:, len(names) : len(names) + len(own)]
-        reader = NumberReader(table.path, own, _WAY_OUT)
         first_lines: dict[str, int] = {}
-        for line, cells in table.rows():
-            if (song := song_id(cells[id_place])) not in rows:
-                continue
-            read = np.array(reader.read(line, [cells[place] for place in places]))
+        for line, song, numbers in _numbers(table, candidates[0], own, rows):
+            read = np.array(numbers)
             read[np.isinf(read)] = np.nan
             first = first_lines.setdefault(song, line)
             if first != line and not np.array_equal(read, block[rows[song]], equal_nan=True):
@@ -107,9 +104,26 @@ def read_features(source: Source, ids: Sequence[str]) -> "DataFrame":
                     "features. Keep one, or give segments ids of their own and a `group`."
                 )
             block[rows[song]] = read
-        reader.finish()
         names += [prefix + name for name in own]
     return pd.DataFrame(values, index=pd.Index(ids, name="song"), columns=names, copy=False)
+
+
+def _numbers(
+    table: Table, id_column: str, names: Sequence[str], wanted: Container[str]
+) -> Iterator[tuple[int, str, Iterable[float]]]:
+    """The line, the id and the named values of each wanted song's rows."""
+    places, id_place = _places(table, names), table.header.index(id_column)
+    if places and table.is_parquet and parquet.holds_numbers(table.path, places):
+        rows = zip(table.select([id_column]), parquet.number_rows(table.path, places), strict=True)
+        for (line, (cell,)), numbers in rows:
+            if (song := song_id(cell)) in wanted:
+                yield line, song, numbers
+        return
+    reader = NumberReader(table.path, names, _WAY_OUT)
+    for line, cells in table.rows():
+        if (song := song_id(cells[id_place])) in wanted:
+            yield line, song, reader.read(line, [cells[place] for place in places])
+    reader.finish()
 
 
 def _prefixes(tables: Sequence[Table]) -> list[str]:

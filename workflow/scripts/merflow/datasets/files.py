@@ -102,3 +102,7 @@ def _by_id(paths: list[Path], medium: str) -> dict[str, Path]:
             f"remove one of each pair, or point `{medium}` at a folder with only one of them."
         )
     return by_id
+
+
+def damaged(path: Path, error: Exception) -> InputError:
+    return InputError(f"{path}: cannot be read ({error}). Download or save the file again.")

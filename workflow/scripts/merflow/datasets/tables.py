@@ -14,9 +14,11 @@ from pathlib import Path
 from typing import IO, Any, TypeAlias
 from zipfile import BadZipFile
 
+from merflow.datasets import parquet
 from merflow.datasets.columns import plain
-from merflow.datasets.files import examples
+from merflow.datasets.files import damaged, examples
 from merflow.datasets.layout import find_delimiter, find_header
+from merflow.datasets.parquet import as_text
 from merflow.errors import InputError
 
 MAX_BYTES = 8 * 2**30  # on disk; rows are streamed, so this bounds time and not memory
@@ -29,8 +31,7 @@ _OPENERS: dict[str, Callable[..., IO[str]]] = {
     ".xz": lzma.open,
 }
 _WORKBOOKS = (".xlsx", ".xlsm")
-_PARQUET = (".parquet", ".pq")
-TABLE_SUFFIXES = (".csv", ".tsv", *_WORKBOOKS, *_PARQUET, *_OPENERS)
+TABLE_SUFFIXES = (".csv", ".tsv", *_WORKBOOKS, *parquet.SUFFIXES, *_OPENERS)
 _UNNAMED = re.compile(r"^(Unnamed: \d+|__index_level_\d+__)$")  # how pandas names the nameless
 _RESAVE = 'Save it as "CSV UTF-8" or as an Excel workbook (.xlsx).'
 
@@ -46,6 +47,10 @@ class Table:
     header: list[str]
     header_line: int
     _read: Callable[[], Iterator[Row]]
+
+    @property
+    def is_parquet(self) -> bool:
+        return self.path.suffix.lower() in parquet.SUFFIXES
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold something, each as wide as the header, with outer space removed."""
@@ -77,6 +82,9 @@ class Table:
                     "Rename or remove one."
                 )
         places = [self.header.index(name) for name in names]
+        if self.is_parquet:
+            rows = islice(parquet.text_rows(self.path, places), 1, None)
+            return [(line, list(map(str.strip, cells))) for line, cells in enumerate(rows, 2)]
         return [(line, [cells[place] for place in places]) for line, cells in self.rows()]
 
 
@@ -99,13 +107,13 @@ def read_table(path: Path, expected: Collection[str] = ()) -> Table:
     read: Callable[[], Iterator[Row]]
     if suffix in _WORKBOOKS:
         read = partial(iter, _workbook_rows(path, expected))
-    elif suffix in _PARQUET:
+    elif suffix in parquet.SUFFIXES:
         read = partial(_parquet_rows, path)
     else:
         csv.field_size_limit(MAX_LINE * _SAMPLE)
         delimiter = find_delimiter(list(islice(filter(str.strip, _lines(path)), _SAMPLE)))
         read = partial(_text_rows, path, delimiter)
-    sample = list(islice(_filled(read()), 1 if suffix in _PARQUET else _SAMPLE))
+    sample = list(islice(_filled(read()), 1 if suffix in parquet.SUFFIXES else _SAMPLE))
     if not sample:
         raise InputError(f"{path}: is empty. A table needs a header and a row for each song.")
     line, header = sample[find_header([cells for _, cells in sample], expected)]
@@ -136,7 +144,7 @@ def _lines(path: Path) -> Iterator[str]:
         # Decompressors give no error number. Any other but a refusal is the disk's fault.
         if getattr(error, "errno", None) and not isinstance(error, PermissionError):
             raise
-        raise _damaged(path, error) from error
+        raise damaged(path, error) from error
 
 
 def _text_rows(path: Path, delimiter: str) -> Iterator[Row]:
@@ -166,7 +174,7 @@ def _workbook_rows(path: Path, expected: Collection[str]) -> list[Row]:
                 sheets[sheet.title] = rows
         book.close()
     except (BadZipFile, KeyError, ValueError, SyntaxError, PermissionError, zlib.error) as error:
-        raise _damaged(path, error) from error
+        raise damaged(path, error) from error
     known = {
         title: max(len(set(map(plain, cells)) & set(expected)) for _, cells in rows[:_SAMPLE])
         for title, rows in sheets.items()
@@ -184,30 +192,8 @@ def _shown(cell: Any) -> str:
     """A cell's text. The number 8 in the format `000` is the id `008` that its author sees."""
     if type(cell.value) is int and set(cell.number_format) == {"0"}:
         return str(cell.value).zfill(len(cell.number_format))
-    return _text(cell.value)
+    return as_text(cell.value)
 
 
 def _parquet_rows(path: Path) -> Iterator[Row]:
-    import pyarrow
-    import pyarrow.parquet
-
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            yield 1, file.schema_arrow.names
-            line = 2
-            for batch in file.iter_batches(batch_size=1024):
-                for values in zip(*(column.to_pylist() for column in batch.columns), strict=True):
-                    yield line, list(map(_text, values))
-                    line += 1
-    except (pyarrow.ArrowInvalid, PermissionError) as error:
-        raise _damaged(path, error) from error
-
-
-def _text(value: object) -> str:
-    if isinstance(value, bool):
-        return str(int(value))
-    return "" if value is None else str(value)
-
-
-def _damaged(path: Path, error: Exception) -> InputError:
-    return InputError(f"{path}: cannot be read ({error}). Download or save the file again.")
+    return enumerate(parquet.text_rows(path), 1)

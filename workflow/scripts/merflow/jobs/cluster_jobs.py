@@ -6,7 +6,6 @@ from merflow.jobs.feature_sets import Part
 from merflow.jobs.fingerprint import code_of
 from merflow.jobs.job import Job, work_path
 from merflow.jobs.products import Attachment
-from merflow.jobs.selection import Selection
 from merflow.jobs.study import Study
 from merflow.learn.settings import TEXT_MODELS
 
@@ -25,7 +24,7 @@ def attachments(study: Study) -> list[Attachment]:
     except InputError as error:
         raise InputError(f"Dataset '{study.name}': {error}") from None
     settings = settings.model_copy(update={"feature_set": feature_set})
-    selections = tuple(Selection(p.name, p.view, p.dense, p.patterns) for p in parts)
+    selections = tuple(part.selection for part in parts)
     merging = code_of(study.features.function).fingerprint
     identity = study.cohort.output.name, [part.identity for part in parts], merging
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from merflow.config import Config, Dataset
 from merflow.errors import InputError
+from merflow.jobs.selection import Selection
 from merflow.jobs.stage import Stage
 from merflow.jobs.stages import STEM_EXTRACTORS, STEMS, SUITES, Pretrained, Stages
 from merflow.learn.settings import LYRICS, TEXT_MODELS
@@ -52,6 +53,10 @@ class Part:
     @property
     def dense(self) -> bool:
         return self.view.endswith("embedding") or self.view == LYRICS
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.name, self.view, self.dense, self.patterns)
 
     @property
     def stages(self) -> list[Stage]:

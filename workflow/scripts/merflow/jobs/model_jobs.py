@@ -11,7 +11,7 @@ from merflow.jobs.products import Attachment, Publication
 from merflow.jobs.requirements import requirements
 from merflow.jobs.study import Study
 from merflow.jobs.weights import weights_job
-from merflow.learn.settings import GPU_MODELS
+from merflow.learn.settings import GPU_MODELS, LYRICS
 
 if TYPE_CHECKING:
     from merflow.jobs.plan import Plan
@@ -25,7 +25,20 @@ def attachments(study: Study) -> list[Attachment]:
         raise InputError(f"Dataset '{study.name}' has no labels, so it has no model to `save`.")
     wanted = {BEST: ""} if study.labelled else {}
     wanted |= {f"model-{entry.replace('/', '-')}.merflow": entry for entry in study.dataset.save}
-    return [Attachment(model_job(study, entry), name) for name, entry in wanted.items()]
+    models = [Attachment(model_job(study, entry), name) for name, entry in wanted.items()]
+    return models + _fine_tuning(study)
+
+
+def _fine_tuning(study: Study) -> list[Attachment]:
+    """The files for tuning a chat model, if they are asked for and the study reads lyrics."""
+    texts = [part for part in study.extractors.values() if part.view == LYRICS][:1]
+    if not (texts and study.labelled and study.evaluation.text.endpoint_export):
+        return []
+    function = "fine_tuning:export"
+    return [
+        Attachment(study.learning_job("fine_tuning", f".{name}", function, texts, name=name), name)
+        for name in ("train.jsonl", "validate.jsonl")
+    ]
 
 
 def model_job(study: Study, entry: str = "") -> Job:

@@ -25,6 +25,8 @@ def requirements(model: str | None, pretrained: Pretrained) -> Requirements:
     if model not in LEARNER_OF:
         return Requirements()
     text = pretrained.config.evaluation.text
+    if model == "endpoint":
+        text.check_endpoint()
     deciding = text.deciding(model)
     weights = {
         key: pretrained.get(

@@ -12,7 +12,7 @@ from merflow.jobs.feature_sets import MUSIC, FeatureSets, Part
 from merflow.jobs.fingerprint import code_of, digest
 from merflow.jobs.job import Job, batch, work_path
 from merflow.jobs.requirements import requirements
-from merflow.jobs.selection import Inputs, Selection
+from merflow.jobs.selection import Inputs
 from merflow.jobs.shards import Shards
 from merflow.jobs.stages import MIX, SIGNATURE
 from merflow.jobs.targets import cohort_of
@@ -46,14 +46,16 @@ class Study:
             )
         if self.labelled and not self.labelling:
             check_cohort(cohort_of(self.table), self.evaluation)
-        parts = (
+        self.all_parts = [
             part
             for name, models in self.models.items()
             for model in models
             for part in self.sets.parts(name, model)
-        )
+        ]
         songs = self.table.songs
-        self._extraction = Extraction(self.name, songs, parts, self.shards, self.ready_tables)
+        self._extraction = Extraction(
+            self.name, songs, self.all_parts, self.shards, self.ready_tables
+        )
         self.extractors, self.stages = self._extraction.parts, self._extraction.stages
         self.screening = [stage for stage in self.stages if stage.screens]
         if MIX in self.screening and self.labelled:
@@ -119,7 +121,7 @@ class Study:
         weights = list(map(weights_job, own.weights.values()))
         merging = code_of(self.features.function).fingerprint
         identity = self.cohort.output.name, [part.identity for part in parts], settings, tuning
-        selections = tuple(Selection(p.name, p.view, p.dense, p.patterns) for p in parts)
+        selections = tuple(part.selection for part in parts)
         arguments = {"inputs": self.inputs, "selections": selections, "evaluation": self.evaluation}
         share = len(self.table.songs) / 900
         return self._job(

@@ -11,6 +11,7 @@ from merflow.jobs.frames import write_frames
 from merflow.jobs.inputs import views_of
 from merflow.jobs.selection import Selection
 from merflow.learn.fitted import has_view
+from merflow.learn.settings import Text
 
 
 def label(
@@ -19,10 +20,11 @@ def label(
     features: Path,
     selections: tuple[Selection, ...],
     songs: list[tuple[str, str, str]],
+    text: Text,
 ) -> None:
     """Write the table `labels`, without the songs that have nothing that the model reads."""
     saved = read_model(model)
-    fitted = saved.fitted
+    fitted = saved.fitted.connected(text)
     table = pd.DataFrame(songs, columns=["song", "artist", "title"])
     found = views_of(features, selections, list(table["song"]))
     views = {

@@ -8,7 +8,6 @@ from merflow.errors import InputError
 from merflow.jobs.extraction import Extraction
 from merflow.jobs.job import Job, work_path
 from merflow.jobs.model_jobs import model_job
-from merflow.jobs.selection import Selection
 from merflow.jobs.study import Study
 
 
@@ -31,7 +30,7 @@ def labelled_by(
                 f"Its songs have none of the files that the set '{set_name}' of '{teacher.name}' "
                 "reads, so that set could not label them. Add the files, or take the set out."
             )
-    parts = [part for part in teacher.extractors.values() if part.stage or dataset.features]
+    parts = teacher.all_parts
     ready = [(dataset, [song.id for song in table.songs])]
     features = Extraction(f"{name}.transfer", table.songs, parts, teacher.shards, ready).job
     model = model_job(teacher)
@@ -40,8 +39,9 @@ def labelled_by(
     arguments = {
         "model": model.output,
         "features": features.output,
-        "selections": tuple(Selection(part.name, part.view, part.dense) for part in parts),
+        "selections": tuple(dict.fromkeys(part.selection for part in parts)),
         "songs": about,
+        "text": teacher.evaluation.text,
     }
     path = work_path("transfer", name, function, model.output, features.output, about)
     job = Job(

@@ -24,7 +24,7 @@ from merflow.jobs.feature_sets import Part
 from merflow.jobs.frames import read_frames
 from merflow.jobs.inputs import read_cohort, read_views
 from merflow.jobs.search import with_local_weights
-from merflow.jobs.selection import Inputs, Selection
+from merflow.jobs.selection import Inputs
 from merflow.jobs.song_jobs import place_of, song_job
 from merflow.jobs.stage import Stage
 from merflow.jobs.weights import Weights
@@ -64,23 +64,22 @@ def save(
     score = by_name.loc[name, model, protocol, metric, "all"]
 
     cohort, offered = read_cohort(inputs), candidates[name, model]
-    views = read_views(
-        inputs, tuple(Selection(p.name, p.view, p.dense, p.patterns) for p in offered)
-    )
+    views = read_views(inputs, tuple(part.selection for part in offered))
     dense = {part.view for part in offered if part.dense}
     local = with_local_weights(evaluation, weights)
     fitted = fit_final(cohort, views, model=model, evaluation=local, dense=dense)
     fitted = with_base(fitted, evaluation.text.lora_model)
     columns_of = json.loads(pq.read_schema(inputs.features).metadata[b"parts"])
-    needed = {view: set(names) for view, names in fitted.columns.items()}
+    needed = {name for names in fitted.columns.values() for name in names}
     # A text model reads the one column of its view, under another name.
-    needed |= {
-        p.view: set(columns_of[p.name]) for p in offered if p.view in needed.keys() & {LYRICS}
-    }
+    if LYRICS in fitted.columns:
+        needed |= {name for p in offered if p.view == LYRICS for name in columns_of[p.name]}
+    # An extractor may serve several views. The first is the widest.
+    distinct = {part.name: part for part in reversed(offered)}
     used = {
         part.name: (part, names)
-        for part in offered
-        if (names := [own for own in columns_of[part.name] if own in needed.get(part.view, ())])
+        for part in reversed(distinct.values())
+        if (names := [own for own in columns_of[part.name] if own in needed])
     }
     # A model of features that never vary uses none, and still says what kind of song it is for.
     used = used or {offered[0].name: (offered[0], [])}
