@@ -157,7 +157,7 @@ class Run:
         for study in self.plan.studies:
             for song, reason in study.table.skipped:
                 logger.warning(f"{study.name}: skipped {song}: {reason}")
-        rules = ", ".join(sorted({job.rule for job in pending if job.gpu}))
+        rules = ", ".join(sorted({job.rule for job in pending if job.gpu} - {"gpu_batch"}))
         if rules and not (self._site.gpus and torch_has_cuda()):
             why = "This PyTorch is built without CUDA" if self._site.gpus else "No GPU is in use"
             logger.warning(f"{why}, so these run on the CPU: {rules}.")
