@@ -12,7 +12,8 @@ def main(snakemake_options: list[str]) -> None:
     # cannot swallow a target.
     dry = {"-n", "--dry-run", "--dryrun"} & set(snakemake_options)
     defaults = ["--quiet", "rules"] if dry else []
-    command = [sys.executable, "-m", "snakemake", *defaults, "--snakefile", WORKFLOW / "Snakefile"]
+    snakefile = str(WORKFLOW / "Snakefile")
+    command = [sys.executable, "-m", "snakemake", *defaults, "--snakefile", snakefile]
     os.execve(
         sys.executable, [*command, *snakemake_options], os.environ | {"MERFLOW_PROGRESS": "1"}
     )
