@@ -74,10 +74,10 @@ class Plan:
         )
         ready = [(self.config.datasets[m], [song.id for song in tables[m].songs]) for m in members]
         sets = FeatureSets(self.pretrained, dataset, media)
-        labelling = None
+        labeller = None
         if teacher := next((s for s in self.studies if s.name == dataset.labels_from), None):
-            table, labelling = labelled_by(teacher, name, dataset, table)
-        return Study(name, dataset, table, sets, evaluation, self.shards, ready, labelling)
+            table, labeller = labelled_by(teacher, name, dataset, table)
+        return Study(name, dataset, table, sets, evaluation, self.shards, ready, labeller)
 
     @property
     def targets(self) -> list[Job]:

@@ -1,5 +1,6 @@
 """One dataset's study as jobs, from its shards to its result tables."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -33,8 +34,8 @@ class Study:
     evaluation: Evaluation
     shards: Shards
     ready_tables: list[tuple[Dataset, list[str]]]
-    labelling: Job | None = None
-    """The job that labels the songs, if another dataset's model does."""
+    labeller: Callable[[], Job] | None = None
+    """Gives the job that labels the songs, if another dataset's model does."""
 
     def __post_init__(self) -> None:
         self.models = {name: self.sets.models(name) for name in self.sets.names()}
@@ -44,7 +45,7 @@ class Study:
             raise InputError(
                 "It has no `audio`, `midi`, `lyrics` or `features` to take features from."
             )
-        if self.labelled and not self.labelling:
+        if self.labelled and not self.labeller:
             check_cohort(cohort_of(self.table), self.evaluation)
         self.all_parts = [
             part
@@ -67,6 +68,10 @@ class Study:
     @property
     def labelled(self) -> bool:
         return self.table.kind != "none"
+
+    @cached_property
+    def labelling(self) -> Job | None:
+        return self.labeller() if self.labeller else None
 
     def _job(self, rule: str, label: str, function: str, identity: object, **fields: Any) -> Job:
         function = f"merflow.jobs.{function}"

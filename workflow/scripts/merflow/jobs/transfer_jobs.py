@@ -1,6 +1,8 @@
 """A dataset that takes its labels from another dataset's best model."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from merflow.config import Dataset
 from merflow.datasets.songs import SongTable
@@ -13,7 +15,7 @@ from merflow.jobs.study import Study
 
 def labelled_by(
     teacher: Study, name: str, dataset: Dataset, table: SongTable
-) -> tuple[SongTable, Job]:
+) -> tuple[SongTable, Callable[[], Job]]:
     """The table with the teacher's classes, and the job that gives each song its label.
 
     Which set is the teacher's best is not known yet, so the songs go through all of them.
@@ -32,8 +34,14 @@ def labelled_by(
             )
     parts = teacher.all_parts
     ready = [(dataset, [song.id for song in table.songs])]
-    features = Extraction(f"{name}.transfer", table.songs, parts, teacher.shards, ready).job
-    model = model_job(teacher)
+    extraction = Extraction(f"{name}.transfer", table.songs, parts, teacher.shards, ready)
+    taught = replace(table, kind=teacher.table.kind, classes=teacher.table.classes)
+    # No job can be named until every dataset has entered its songs in the shards.
+    return taught, partial(_job, teacher, name, table, extraction)
+
+
+def _job(teacher: Study, name: str, table: SongTable, extraction: Extraction) -> Job:
+    model, features, parts = model_job(teacher), extraction.job, teacher.all_parts
     function = "merflow.jobs.transfer:label"
     about = [(song.id, song.artist, song.title) for song in table.songs]
     arguments = {
@@ -44,8 +52,7 @@ def labelled_by(
         "text": teacher.evaluation.text,
     }
     path = work_path("transfer", name, function, model.output, features.output, about)
-    job = Job(
+    return Job(
         "transfer", path.with_name(f"{path.name}.zip"), function, arguments, [model, features].copy,
         gpu=model.gpu,
     )  # fmt: skip
-    return replace(table, kind=teacher.table.kind, classes=teacher.table.classes), job

@@ -191,6 +191,7 @@ class Run:
             self._workflow.scheduling_settings.max_jobs_per_timespan = None
             if site.devices:
                 self._workflow.register_resource("gpu", len(site.devices))
+        self._ask_for_stamps()
         if executor.dryrun_exec:
             execute(executor_plugin=executor_plugin, **more)
             return
@@ -201,6 +202,17 @@ class Run:
                 return
             _remove_empty_logs()
         self._conclude()
+
+    def _ask_for_stamps(self) -> None:
+        """A report that is asked for by name may exist and be stale. Its stamp cannot."""
+        settings = self._workflow.dag_settings
+        named = {Path(target).resolve() for target in settings.targets}
+        stamps = {
+            str(publication.job.output)
+            for publication in self.plan.publications
+            if any(file.resolve() in named for file in publication.files)
+        }
+        settings.targets = {*settings.targets, *stamps}
 
     def _prepare(self) -> None:
         site = self._site
