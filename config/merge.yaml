@@ -1,5 +1,5 @@
 # The first thesis (Redinho 2023) on MERGE, with its tools: Demucs, MT3 and 10 × 10 folds.
-# Put the datasets under data/, and see docs/mt3.md and docs/cluster.md:
+# Put the datasets under data/, and see docs/mt3.md and docs/slurm.md:
 #   merflow run --configfile config/merge.yaml --sdm conda --resources gpu=3
 
 datasets:

@@ -1,5 +1,5 @@
 # merflow run --workflow-profile slurm --resources gpu=3
-# docs/cluster.md says how to name an account and partitions.
+# docs/slurm.md says how to name an account and partitions.
 
 executor: slurm
 jobs: 64

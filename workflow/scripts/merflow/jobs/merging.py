@@ -42,7 +42,7 @@ def survey(target: Path, folder: Path, keys: dict[str, list[str]]) -> None:
 def merge_shard(target: Path, folder: Path, keys: dict[str, list[str]]) -> None:
     """A row for each stage and key: its values in the order of that stage's names, or its text."""
     names: dict[str, list[str]] = {}
-    rows = []
+    rows: list[tuple[object, ...]] = []
     for stage, own in keys.items():
         order: dict[str, None] = {}
         for key in own:

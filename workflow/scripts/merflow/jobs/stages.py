@@ -62,6 +62,7 @@ class Stages:
 
     def stems(self) -> Stage:
         name = f"stems.{self.separator}"
+        inputs: dict[str, Stage | str]
         if self.separator == "supplied":
             function = "merflow.audio.supplied_stems:read_stems"
             inputs = {"folder": "stems", "mix": MIX}
