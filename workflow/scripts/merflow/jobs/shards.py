@@ -22,8 +22,10 @@ class Members:
     """Some stages, each with its songs by key."""
 
     stages: dict[str, tuple[Stage, dict[str, Song]]] = field(default_factory=dict)
+    closed: bool = False
 
     def add(self, stage: Stage, song: Song) -> None:
+        assert not self.closed, "the shard's job is already named after its members"
         if key := stage.key(song.keys):
             if stage.file_name not in self.stages:
                 self.stages[stage.file_name] = stage, {}
@@ -35,6 +37,7 @@ class Members:
             yield from (song_job(stage, place_of(song)) for song in songs.values())
 
     def keys(self) -> dict[str, list[str]]:
+        self.closed = True
         return {name: sorted(songs) for name, (_, songs) in sorted(self.stages.items())}
 
 
