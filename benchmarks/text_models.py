@@ -4,6 +4,7 @@
     python benchmarks/text_models.py moodylyrics cnn branches --text '{trials: 1}'
 
 `split` tests on the first of five artist-grouped folds, and trains on the other four.
+`nested` is the default evaluation, 3 × 10 folds.
 """
 
 import argparse
@@ -41,7 +42,7 @@ def load(dataset, evaluation, most):
     table = replace(table, songs=[table.songs[row] for row in sorted(drawn)])
     texts = [prepare(song.lyrics, preprocessing="plain") or None for song in table.songs]
     cohort = cohort_of(table)
-    tested = outer_folds(cohort, "nested", evaluation)[0][0].test
+    tested = outer_folds(cohort, "nested", Evaluation(folds=5, repeats=1))[0][0].test
     split = np.where(np.isin(np.arange(len(texts)), tested), "test", "train").tolist()
     return replace(cohort, split=split), {"lyrics": pd.DataFrame({"text": texts})}
 
@@ -57,7 +58,7 @@ def main():
     text, protocol = Text(**arguments.text), arguments.protocol
     for key in {f"{model}_model" for model in arguments.models} & {"finetuned_model", "lora_model"}:
         text = text.model_copy(update={key: local_folder(getattr(text, key))})
-    evaluation = Evaluation(folds=5, repeats=1, text=text)
+    evaluation = Evaluation(text=text)
     cohort, views = load(arguments.dataset, evaluation, arguments.songs)
     print(f"{len(cohort.songs)} songs, {len(cohort.part('test'))} in the split's test part")
     for model in arguments.models:

@@ -2,16 +2,13 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import transformers
-from pandas import DataFrame
 
-from merflow.learn.settings import TEXT
-from merflow.learn.study import Array
-from merflow.learn.text.fitting import Weights, apply, device
-from merflow.learn.text.pretrained import Base, Classifier, Windows, loading, search_pretrained
+from merflow.learn.text.fitting import device
+from merflow.learn.text.pretrained import Base, Windowed, Windows, loading, search_pretrained
 from merflow.learn.training import Outcome, Training
 from merflow.lyrics.checkpoints import load_network
 
@@ -19,24 +16,13 @@ RATES = (3e-5, 1e-4, 1e-5, 5e-5, 2e-5)
 
 
 @dataclass(frozen=True)
-class FineTuned:
+class FineTuned(Windowed):
     """Complete: the model that it started from is not needed again."""
 
     config: str
     """The network's `config.json`."""
-    classes: int
-    windows: Windows
-    weights: Weights
 
-    @property
-    def columns(self) -> list[str]:
-        return [TEXT]
-
-    def scores(self, frame: DataFrame) -> Array:
-        return apply(self._network, self.windows.read(frame), self.classes)
-
-    @cached_property
-    def _network(self) -> Any:
+    def rebuild(self) -> Any:
         # The keys left out can name code for transformers to fetch and run.
         sizes = {
             key: value
@@ -45,7 +31,7 @@ class FineTuned:
         }
         config = transformers.AutoConfig.for_model(**sizes)
         body = transformers.AutoModel.from_config(config, trust_remote_code=False)
-        return self.weights.put_into(Classifier(body.float().to(device()), self.classes))
+        return body.float().to(device())
 
 
 def search_finetuned(training: Training, top_x: tuple[int, ...]) -> Outcome:
@@ -59,5 +45,5 @@ def search_finetuned(training: Training, top_x: tuple[int, ...]) -> Outcome:
     with loading(folder, "finetuned_model"):
         windows = Windows.of(folder)
         config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-    predictor = partial(FineTuned, config.to_json_string(), len(training.classes), windows)
+    predictor = partial(FineTuned, len(training.classes), windows, config=config.to_json_string())
     return search_pretrained(training, Base(windows, body, predictor, RATES))

@@ -2,20 +2,16 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
 
 import torch
 import transformers
-from pandas import DataFrame
 
 from merflow.errors import InputError
 from merflow.hub import local_folder
-from merflow.learn.settings import TEXT
-from merflow.learn.study import Array
-from merflow.learn.text.fitting import Weights, apply, device
-from merflow.learn.text.pretrained import Base, Classifier, Windows, loading, search_pretrained
+from merflow.learn.text.fitting import Weights, device
+from merflow.learn.text.pretrained import Base, Windowed, Windows, loading, search_pretrained
 from merflow.learn.training import Outcome, Training
 from merflow.lyrics.checkpoints import load_network, precision
 
@@ -26,7 +22,7 @@ MARKED_TOKENS = 1000
 
 
 @dataclass(frozen=True)
-class Adapted:
+class Adapted(Windowed):
     """The adapters and the last layer. The frozen weights stay where they came from."""
 
     base: str
@@ -35,19 +31,8 @@ class Adapted:
     rank: int
     four_bit: bool
     """Whether the adapters were trained on quantised weights."""
-    classes: int
-    windows: Windows
-    weights: Weights
 
-    @property
-    def columns(self) -> list[str]:
-        return [TEXT]
-
-    def scores(self, frame: DataFrame) -> Array:
-        return apply(self._network, self.windows.read(frame), self.classes)
-
-    @cached_property
-    def _network(self) -> Any:
+    def rebuild(self) -> Any:
         with loading(self.base, "lora_model"):
             folder = local_folder(self.base)
         body = adapted(folder, self.rank, four_bit=self.four_bit and device() == "cuda")
@@ -56,7 +41,7 @@ class Adapted:
                 f"'{self.base}' no longer holds the weights that this model was trained on. "
                 "Put those back, or train it again."
             )
-        return self.weights.put_into(Classifier(body, self.classes))
+        return body
 
 
 def adapted(folder: str, rank: int, *, four_bit: bool) -> Any:
@@ -115,6 +100,6 @@ def search_lora(training: Training, top_x: tuple[int, ...]) -> Outcome:
 
     def predictor(weights: Weights) -> Adapted:
         classes = len(training.classes)
-        return Adapted(folder, mark, text.lora_rank, four_bit, classes, windows, weights)
+        return Adapted(classes, windows, weights, folder, mark, text.lora_rank, four_bit)
 
     return search_pretrained(training, Base(windows, body, predictor, RATES))

@@ -1,9 +1,11 @@
 """A pretrained transformer with a new last layer: what `finetuned` and `lora` have in common."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +17,8 @@ from tokenizers import Tokenizer
 
 from merflow.errors import InputError
 from merflow.learn.predictors import Predictor
+from merflow.learn.settings import TEXT
+from merflow.learn.study import Array
 from merflow.learn.text.fitting import (
     LENGTH_STEP,
     Output,
@@ -125,6 +129,30 @@ def _keep_all_attention(body: Any) -> None:
         for child in module.children() if type(module).__name__.endswith("Attention") else ():
             if isinstance(child, torch.nn.Dropout):
                 child.p = 0
+
+
+@dataclass(frozen=True)
+class Windowed(ABC):
+    """A tuned transformer, as it is stored."""
+
+    classes: int
+    windows: Windows
+    weights: Weights
+
+    @property
+    def columns(self) -> list[str]:
+        return [TEXT]
+
+    def scores(self, frame: DataFrame) -> Array:
+        return apply(self._network, self.windows.read(frame), self.classes)
+
+    @cached_property
+    def _network(self) -> Any:
+        return self.weights.put_into(Classifier(self.rebuild(), self.classes))
+
+    @abstractmethod
+    def rebuild(self) -> Any:
+        """The transformer, before `weights` go into it."""
 
 
 class Base(NamedTuple):

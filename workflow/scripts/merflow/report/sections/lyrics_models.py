@@ -1,5 +1,6 @@
 """What the models that read lyrics have to show beyond their scores."""
 
+from merflow.report.figures.canvas import Chart
 from merflow.report.figures.lyrics_models import draw_curves, draw_topics
 from merflow.report.sections.section import Section
 from merflow.report.study import Study
@@ -9,7 +10,8 @@ WORDS_IN_FIGURE = 4
 
 def curves(study: Study) -> Section | None:
     """How each network trained, under the most trustworthy protocol that it ran in."""
-    charts, networks = {}, {}
+    charts: dict[str, Chart] = {}
+    networks = {}
     for protocol in study.protocols:
         for entry in study.entries(protocol):
             table = study.table("curves", protocol=protocol, **entry._asdict())
