@@ -8,7 +8,7 @@ import pytest
 
 from merflow.jobs.fingerprint import PACKAGE
 
-BASICS = {"errors", "settings", "hub"}
+BASICS = {"errors", "settings", "hub", "checkpoints"}
 MAY_IMPORT = {
     "datasets": set(),
     "audio": {"datasets"},

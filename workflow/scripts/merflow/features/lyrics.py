@@ -2,9 +2,9 @@
 
 import torch
 
+from merflow.checkpoints import fetch_checked
 from merflow.features.lyrics_encoder import load
 from merflow.features.statistics import Features
-from merflow.lyrics.checkpoints import fetch_checked
 
 
 def fetch(model: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 import transformers
 
-from merflow.lyrics.checkpoints import load_network, load_tokenizer
+from merflow.checkpoints import load_network, load_tokenizer
 
 # Attention is quadratic, and encoders with longer windows were mostly trained on short texts.
 _LONGEST_WINDOW = 512

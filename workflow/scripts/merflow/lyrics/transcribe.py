@@ -6,7 +6,7 @@ import numpy as np
 import soxr
 
 from merflow.audio.signal import RATE, Signal
-from merflow.lyrics.checkpoints import fetch_checked
+from merflow.checkpoints import fetch_checked
 from merflow.lyrics.clean import clean
 from merflow.lyrics.whisper import Heard, load
 

@@ -10,7 +10,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from merflow.lyrics.checkpoints import load_network, load_tokenizer
+from merflow.checkpoints import load_network, load_tokenizer
 
 # Fast rap has about 6 words, or 8 tokens, a second.
 _MOST_TOKENS_A_SECOND = 8

@@ -7,10 +7,10 @@ from typing import Any
 
 import transformers
 
+from merflow.checkpoints import load_network
 from merflow.learn.text.fitting import device
 from merflow.learn.text.pretrained import Base, Windowed, Windows, loading, search_pretrained
 from merflow.learn.training import Outcome, Training
-from merflow.lyrics.checkpoints import load_network
 
 RATES = (3e-5, 1e-4, 1e-5, 5e-5, 2e-5)
 

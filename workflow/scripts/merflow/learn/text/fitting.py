@@ -14,11 +14,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from merflow.checkpoints import precision
 from merflow.errors import InputError
 from merflow.learn.links import loss
 from merflow.learn.study import Array, Rows
 from merflow.learn.training import Epoch, Training
-from merflow.lyrics.checkpoints import precision
 
 # Lengths are rounded up to this, since each new shape costs the CPU's kernels a compilation.
 LENGTH_STEP = 32

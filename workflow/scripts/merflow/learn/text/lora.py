@@ -8,12 +8,12 @@ from typing import Any
 import torch
 import transformers
 
+from merflow.checkpoints import load_network, precision
 from merflow.errors import InputError
 from merflow.hub import local_folder
 from merflow.learn.text.fitting import Weights, device
 from merflow.learn.text.pretrained import Base, Windowed, Windows, loading, search_pretrained
 from merflow.learn.training import Outcome, Training
-from merflow.lyrics.checkpoints import load_network, precision
 
 RATES = (3e-4, 1e-3, 1e-4)
 # LoRA's alpha over its rank.

@@ -15,6 +15,7 @@ from pandas import DataFrame
 from safetensors import SafetensorError
 from tokenizers import Tokenizer
 
+from merflow.checkpoints import load_tokenizer
 from merflow.errors import InputError
 from merflow.learn.predictors import Predictor
 from merflow.learn.settings import TEXT
@@ -33,7 +34,6 @@ from merflow.learn.text.fitting import (
 from merflow.learn.text.tuning import tune
 from merflow.learn.text.words import texts_of
 from merflow.learn.training import Outcome, Training
-from merflow.lyrics.checkpoints import load_tokenizer
 
 LONGEST_WINDOW = 512
 BATCH, MOST_TOKENS = 8, 2048
