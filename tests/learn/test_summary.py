@@ -26,7 +26,7 @@ def test_single_label_metrics_equal_scikit_learns(seed):
     assert ours["precision", "all"] == pytest.approx(theirs["weighted avg"]["precision"])
     assert ours["macro_f1", "all"] == pytest.approx(theirs["macro avg"]["f1-score"])
     assert ours["accuracy", "all"] == pytest.approx(theirs["accuracy"])
-    assert ours["recall", "a"] == pytest.approx(theirs["0"]["recall"])
+    assert ours["recall", CLASSES[true[0]]] == pytest.approx(theirs[str(true[0])]["recall"])
 
 
 @given(SEEDS)
@@ -77,10 +77,29 @@ def test_the_bootstrap_has_the_binomial_interval_and_widens_for_copies():
     truth = np.eye(2)[np.arange(400) % 2]
     given = np.where(np.arange(400)[:, None] < 320, truth, 1 - truth)
     for size in (1, 4):
-        test = bootstrap_test(
-            0.8, bootstrap_scores("single", truth, given, np.arange(400) // size, 0)
-        )
+        groups = np.arange(400) // size
+        test = bootstrap_test(0.8, bootstrap_scores("single", truth, given, groups, 0), groups)
         assert test.high - test.low == pytest.approx(3.92 * (0.16 * size / 400) ** 0.5, rel=0.1)
+
+
+@pytest.mark.parametrize("count", [3, 40])
+def test_the_bootstrap_is_the_t_test_on_the_groups_however_few_or_clear(count):
+    gains = np.random.default_rng(0).integers(2, 9, count)
+    groups, truth = np.arange(count).repeat(10), np.eye(2)[np.zeros(10 * count, int)]
+    # Every song gets one label, so micro F1 is the share of right answers: a mean over groups.
+    given = np.eye(2)[(np.arange(10) >= gains[:, None]).ravel() * 1]
+    resampled = bootstrap_scores("multi", truth, given, groups, 0)
+    ours, theirs = bootstrap_test(gains.mean() / 10, resampled, groups), stats.ttest_1samp(gains, 0)
+    assert np.log(ours.p) == pytest.approx(np.log(theirs.pvalue), rel=0.05)
+    assert 10 * (ours.high - ours.low) == pytest.approx(np.ptp(theirs.confidence_interval()), 0.05)
+
+
+def test_a_feature_that_is_in_two_views_is_ranked_once():
+    cohort, hidden = make_cohort(songs=60)
+    wide = table(hidden, noise=3)
+    (alone,) = run(cohort, {"music": wide}, model="kernel")
+    (both,) = run(cohort, {"music": wide, "harmony": wide[["f0", "f3"]]}, model="kernel")
+    pd.testing.assert_frame_equal(both["ranking"], alone["ranking"])
 
 
 @pytest.fixture(scope="module")
@@ -134,3 +153,15 @@ def test_the_best_experiment_is_by_the_honest_protocol():
     rows += [("a", "svm", "nested", 0.1), ("chance", "chance", "nested", 0.25)]
     scores = pd.DataFrame(rows, columns=["feature_set", "model", "protocol", "mean"])
     assert best_experiment(scores.assign(metric="f1", **{"class": "all"})) == ("b", "svm", "nested")
+
+
+def test_a_fold_without_a_class_says_nothing_of_its_recall():
+    scores = all_metrics("single", CLASSES, np.eye(3)[[0, 1, 1]], np.eye(3)[[0, 1, 2]])
+    assert (scores["recall", "b"], scores["precision", "c"]) == (0.5, 0)
+    assert ("recall", "c") not in scores
+
+
+def test_a_label_named_all_is_not_taken_for_the_overall_score():
+    scores = all_metrics("multi", ("all", "b"), np.ones((2, 2)), np.array([[1.0, 0], [1, 0]]))
+    assert (scores["recall", "all"], scores["recall", "all (class)"]) == (0.5, 1)
+    assert ("f1", "all") not in scores

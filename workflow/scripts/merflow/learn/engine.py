@@ -103,15 +103,17 @@ class _Log:
         ]
 
     def ranking(self, trainer: Trainer) -> None:
-        """Ranks the features of all views but the dense ones."""
-        entries = [
-            (training.scaler.columns[column], float(weight))
-            for training in trainer.trainings.values()
-            if not training.dense
-            for column, weight in zip(
-                training.ranking.columns, training.ranking.weights, strict=True
-            )
-        ]
+        """Ranks the features of all views but the dense ones, each in the first that has it."""
+        entries: list[tuple[str, float]] = []
+        earlier: set[str] = set()
+        for training in (own for own in trainer.trainings.values() if not own.dense):
+            names, ranking = training.scaler.columns, training.ranking
+            entries += [
+                (names[column], float(weight))
+                for column, weight in zip(ranking.columns, ranking.weights, strict=True)
+                if names[column] not in earlier
+            ]
+            earlier.update(names)
         entries.sort(key=lambda entry: -entry[1])
         self.rows["ranking"] = [(rank, *entry) for rank, entry in enumerate(entries, 1)]
 

@@ -9,6 +9,8 @@ import numpy as np
 from merflow.learn.study import Array
 
 HEADLINE = {"single": "f1", "multi": "micro_f1", "continuous": "r2"}
+# The overall scores go under `all`, so a class of that name needs another.
+_RENAMED = {"all": "all (class)"}
 
 
 def headline(kind: str, truth: Array, predicted: Array) -> float:
@@ -24,7 +26,11 @@ def headline(kind: str, truth: Array, predicted: Array) -> float:
 def all_metrics(
     kind: str, classes: tuple[str, ...], truth: Array, predicted: Array
 ) -> dict[tuple[str, str], float]:
-    """Scores by metric and class. A class that is neither present nor predicted is left out."""
+    """Scores by metric and class.
+
+    A class that is neither present nor predicted is left out. One that is only predicted has no
+    recall.
+    """
     overall = {HEADLINE[kind]: headline(kind, truth, predicted)}
     if kind == "continuous":
         seen = np.ones(len(classes), bool)
@@ -36,7 +42,7 @@ def all_metrics(
         each = {
             "f1": _ratio(2 * hits, actual + claimed),
             "precision": _ratio(hits, claimed),
-            "recall": _ratio(hits, actual),
+            "recall": np.where(actual > 0, _ratio(hits, actual), np.nan),
         }
         overall["macro_f1"] = each["f1"].sum() / max(seen.sum(), 1)
         overall["recall"] = float(_ratio(hits.sum(), actual.sum()))
@@ -47,13 +53,11 @@ def all_metrics(
             overall["precision"] = float(_ratio(hits.sum(), claimed.sum()))
             overall["hamming_loss"] = np.abs(truth - predicted).mean()
     by_class = {
-        (metric, classes[index]): float(values[index])
+        (metric, _RENAMED.get(classes[index], classes[index])): float(values[index])
         for metric, values in each.items()
-        for index in np.flatnonzero(seen)
+        for index in np.flatnonzero(seen & ~np.isnan(values))
     }
-    # The overall score wins if a class is itself named `all`.
-    totals = {(metric, "all"): float(value) for metric, value in overall.items()}
-    return totals | by_class | totals
+    return {(metric, "all"): float(value) for metric, value in overall.items()} | by_class
 
 
 def decide(kind: str, scores: Array, threshold: float) -> Array:

@@ -30,13 +30,8 @@ def resampled_t_test(differences: Array, test_ratio: float) -> Comparison:
     overlap of the training folds: at 0 this is the plain paired t-test.
     """
     mean, deviation = float(differences.mean()), float(differences.std(ddof=1))
-    if deviation < ROUNDING:
-        return _unvarying(mean)
-    freedom = len(differences) - 1
     error = deviation * (1 / len(differences) + test_ratio) ** 0.5
-    reach = error * stdtrit(freedom, (1 + CONFIDENCE) / 2)
-    p = 2 * stdtr(freedom, -abs(mean) / error)
-    return Comparison(mean, mean - reach, mean + reach, mean / deviation, p)
+    return _student(mean, deviation, error, len(differences) - 1)
 
 
 def bootstrap_scores(kind: str, truth: Array, predicted: Array, groups: Array, seed: int) -> Array:
@@ -44,9 +39,7 @@ def bootstrap_scores(kind: str, truth: Array, predicted: Array, groups: Array, s
 
     Whole groups are drawn, since one artist's songs are not independent.
     """
-    group = np.unique(groups, return_inverse=True)[1]
-    if not group.any():
-        group = np.arange(len(groups))
+    group = _drawn_together(groups)
     count, songs = group.max() + 1, np.arange(len(group))
     random = np.random.default_rng(seed)
     scores = np.empty(RESAMPLES)
@@ -56,17 +49,15 @@ def bootstrap_scores(kind: str, truth: Array, predicted: Array, groups: Array, s
     return scores
 
 
-def bootstrap_test(difference: float, resampled: Array) -> Comparison:
-    """The percentile interval of paired resampled differences, and the p that goes with it."""
+def bootstrap_test(difference: float, resampled: Array, groups: Array) -> Comparison:
+    """A t-test whose standard error is the spread of paired resampled differences.
+
+    Counting the resamples beyond 0 would give no p under 2 / RESAMPLES, which Holm's adjustment
+    lifts above 0.05 from 50 pairs on, and it would trust two groups as it trusts hundreds.
+    """
+    freedom = int(_drawn_together(groups).max())
     deviation = float(resampled.std(ddof=1))
-    if deviation < ROUNDING and abs(difference) < ROUNDING:
-        return _unvarying(difference)
-    low, high = np.quantile(resampled, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-    beyond = min((resampled <= 0).sum(), (resampled >= 0).sum())
-    p = min(2 * (beyond + 1) / (len(resampled) + 1), 1.0)
-    return Comparison(
-        difference, low, high, difference / deviation if deviation >= ROUNDING else np.nan, p
-    )
+    return _student(difference, deviation, deviation * (1 + 1 / freedom) ** 0.5, freedom)
 
 
 def holm(p: Array) -> Array:
@@ -77,7 +68,17 @@ def holm(p: Array) -> Array:
     return np.minimum(adjusted, 1)
 
 
-def _unvarying(difference: float) -> Comparison:
-    if abs(difference) < ROUNDING:
-        return Comparison(0.0, 0.0, 0.0, 0.0, 1.0)
-    return Comparison(difference, difference, difference, np.nan, 0.0)
+def _drawn_together(groups: Array) -> Array:
+    """The groups numbered from 0, or the songs if they are all of one."""
+    group = np.unique(groups, return_inverse=True)[1]
+    return group if group.any() else np.arange(len(groups))
+
+
+def _student(difference: float, deviation: float, error: float, freedom: int) -> Comparison:
+    if deviation < ROUNDING:
+        if abs(difference) < ROUNDING:
+            return Comparison(0.0, 0.0, 0.0, 0.0, 1.0)
+        return Comparison(difference, difference, difference, np.nan, 0.0)
+    reach = error * stdtrit(freedom, (1 + CONFIDENCE) / 2)
+    p = 2 * stdtr(freedom, -abs(difference) / error)
+    return Comparison(difference, difference - reach, difference + reach, difference / deviation, p)

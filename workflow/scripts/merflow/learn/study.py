@@ -117,8 +117,11 @@ def _check_groups(cohort: Cohort, folds: int) -> None:
 
 
 def _check_split(cohort: Cohort) -> None:
-    if not len(cohort.part("test")):
-        raise InputError("The `split` protocol needs test songs. Give the dataset a `split`.")
+    if len(cohort.part("test")) < 2:
+        raise InputError(
+            "The `split` protocol needs test songs, two at least. Give the dataset a `split` "
+            "that has them."
+        )
     train = cohort.part("train")
     _check_variety(cohort, train, "training songs")
     if not len(cohort.part("validate")) and len(np.unique(cohort.groups[train])) < 2:

@@ -197,7 +197,7 @@ def _significance(
     for a, b in combinations(results, 2):
         differences = samples[a] - samples[b]
         if protocol == "split":
-            test = bootstrap_test(results[a].scores[0] - results[b].scores[0], differences)
+            test = bootstrap_test(results[a].scores[0] - results[b].scores[0], differences, groups)
         else:
             test = resampled_t_test(differences, 1 / (evaluation.folds - 1))
         paired = resampled_t_test(differences, 0).p if protocol == "published" else np.nan

@@ -13,6 +13,7 @@ Row = dict[str, Any]
 
 ALPHA = 0.05
 ALL_CLASSES = "all"
+CLASS_NAMED_ALL = "all (class)"
 LONGEST_SHORTLIST = 12
 HEADLINES = {"single": "f1", "multi": "micro_f1", "continuous": "r2", "none": "f1"}
 CHANCE_NAMES = {"multi": "guessing the commonest labels", "continuous": "guessing the mean"}
@@ -118,10 +119,11 @@ class Study:
         return entries if len(entries) <= LONGEST_SHORTLIST else self.leaders(protocol)
 
     def score(
-        self, protocol: str, entry: Entry, metric: str = "", of_class: str = ALL_CLASSES
+        self, protocol: str, entry: Entry, metric: str = "", of_class: str | None = None
     ) -> Score | None:
         """One score: by default the headline."""
-        return self._scores.get((protocol, entry, metric or self.metric, of_class))
+        row = CLASS_NAMED_ALL if of_class == ALL_CLASSES else of_class or ALL_CLASSES
+        return self._scores.get((protocol, entry, metric or self.metric, row))
 
     def difference(self, protocol: str, a: Entry, b: Entry) -> Difference | None:
         """The test of `a` against `b`, whichever way round the table holds it."""

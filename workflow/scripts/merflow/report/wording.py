@@ -32,16 +32,16 @@ PROTOCOLS = {
     "split": Protocol(
         "Given split",
         "on the given test split",
-        "The dataset's own train, validate and test songs. One test set is less certain than "
-        "repeated folds.",
-        "A paired bootstrap that resamples the test songs by artist or group. The effect size is "
-        "the difference over its sd across resamples.",
+        "The training and test songs are given. One test set is less certain than repeated folds.",
+        "A t-test on a paired bootstrap that resamples the test songs by artist or group. The "
+        "effect size is the difference over its sd across resamples.",
     ),
     "published": Protocol(
         "Published (optimistic)",
         "under the optimistic published protocol",
         "Features are ranked and the model is tuned on the songs that are then scored, and an "
-        "artist may sit on both sides. Use it only to compare with papers that do the same.",
+        "artist, or copies of a recording, may sit on both sides. Use it only to compare with "
+        "papers that do the same.",
         "The corrected resampled t-test. The plain paired t-test, usual in papers, stands beside "
         "it, and finds differences too readily.",
     ),
