@@ -52,8 +52,14 @@ def screen(
         reason = "it has nothing that the labelling model reads"
         skipped += [(song.id, reason) for song in songs if song.id not in given]
         songs = [replace(song, label=given[song.id]) for song in songs if song.id in given]
-    remarks = [(song.id, row.remark) for song in songs for row in found[song.id] if row.remark]
     songs, copies = _join_copies(songs, found)
+    classes = table.classes
+    if labels and table.kind == "single":
+        classes = _common_classes(songs, classes, evaluation.folds)
+        reason = "the labelling model gave its class, '{}', to too few songs or artists to study"
+        skipped += [(s.id, reason.format(s.label)) for s in songs if s.label not in classes]
+        songs = [song for song in songs if song.label in classes]
+    remarks = [(song.id, row.remark) for song in songs for row in found[song.id] if row.remark]
     songs, overlap = _check_overlap(songs, leave_out=transfer)
 
     frame = pd.DataFrame({
@@ -63,14 +69,13 @@ def screen(
         "split": [song.split for song in songs],
     })  # fmt: skip
     if table.kind != "none":
-        cohort = cohort_of(replace(table, songs=songs))
         try:
-            check_cohort(cohort, evaluation)
+            check_cohort(cohort_of(replace(table, songs=songs, classes=classes)), evaluation)
         except InputError as error:
             raise InputError(
                 f"{dataset}, after skipping songs and joining copies: {error}"
             ) from None
-        frame["target"] = cohort.targets.tolist()
+        frame["target"] = cohort_of(replace(table, songs=songs)).targets.tolist()
     write_frames(
         target,
         {
@@ -88,6 +93,16 @@ def _model_labels(labels: pd.DataFrame, table: SongTable) -> dict[str, Label]:
     if table.kind == "multi":
         rows = [compress(table.classes, row) for row in rows]
     return dict(zip(labels["song"], map(tuple, rows), strict=True))
+
+
+def _common_classes(songs: Sequence[Song], classes: tuple[str, ...], folds: int) -> tuple[str, ...]:
+    """Those that can be studied, since nobody can add songs to a class that a model seldom gives.
+
+    If fewer than two can, all of them, so that the check of the cohort says what they lack.
+    """
+    groups = {name: [song.group for song in songs if song.label == name] for name in classes}
+    common = tuple(name for name, own in groups.items() if len(own) >= folds and len(set(own)) > 1)
+    return common if len(common) > 1 else classes
 
 
 def _as_text(label: Label) -> str:

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from merflow.audio import flac
 from merflow.datasets.feature_tables import read_features
+from merflow.datasets.files import examples
 from merflow.datasets.settings import Source
 from merflow.errors import InputError
 from merflow.jobs.formats import array, features, text
@@ -79,6 +80,7 @@ def merge_features(
     }
     if tables:
         ready = [read_features(source, ids) for source, ids in tables]
+        _check_same_columns(ready, tables[-1][0])
         blocks["table"] = pd.concat(ready, ignore_index=True).add_prefix("table.")
     arrays = {"song": pa.array(songs)}
     for block in blocks.values():
@@ -90,6 +92,16 @@ def merge_features(
     listing = json.dumps({name: list(block.columns) for name, block in blocks.items()})
     table = pa.table(arrays, metadata={"parts": listing})
     pq.write_table(table, target, use_dictionary=False, write_statistics=False)
+
+
+def _check_same_columns(ready: list[pd.DataFrame], tested: Source) -> None:
+    """With `train_on`, a feature that the test songs lack would be filled in without a word."""
+    if lacking := [name for name in ready[0].columns if name not in ready[-1].columns]:
+        raise InputError(
+            f"{examples(tested.features)}: the dataset in `train_on` has features that this one "
+            f"lacks: {examples(lacking)}. Name them alike, or choose the shared ones with that "
+            "dataset's `columns.features`."
+        )
 
 
 def _gather(shards: Sequence[Path], results: Sequence[tuple[str, str]]) -> pd.DataFrame:

@@ -79,6 +79,8 @@ def _about(study: Study, config: Config) -> About:
         classes=study.table.classes,
         baseline="baseline" if "baseline" in study.parts else next(iter(study.parts)),
         label_sources=study.table.label_sources,
+        labels_from=study.dataset.labels_from,
+        train_on=study.dataset.train_on,
         synthetic=study.dataset.demo,
         back_ends=study.back_ends(),
         versions={"merflow": __version__} | versions | dict(sorted(libraries.items())),

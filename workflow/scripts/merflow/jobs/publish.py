@@ -48,8 +48,7 @@ def publish(
     explained = [tables[name]["feature"] for name in _EXPLAINED if name in tables]
     named = set(ranked).union(*explained)
     about = replace(about, meanings={name: text for name in named if (text := meaning(name))})
-    if "labels" in tables:
-        about = replace(about, label_sources=tuple(tables["labels"]["label_source"].unique()))
+    about = _with_label_source(about, tables)
 
     remove_stamps(folder)
     _remove_outdated(folder)
@@ -76,15 +75,20 @@ def compare(target: Path, studies: list[About]) -> None:
     """Write the page that sets several studies side by side."""
     results = target.parent
     remove_stamps(results)
-    read = {
-        about.dataset: (
-            {name: read_tsv(results / about.dataset / f"{name}.tsv") for name in _COMPARED},
-            about,
-        )
-        for about in studies
-    }
+    read = {}
+    for about in studies:
+        names = (*_COMPARED, "labels") if about.labels_from else _COMPARED
+        tables = {name: read_tsv(results / about.dataset / f"{name}.tsv") for name in names}
+        read[about.dataset] = tables, _with_label_source(about, tables)
     write_comparison(results / "comparison.html", read)
     target.touch()
+
+
+def _with_label_source(about: About, tables: dict[str, pd.DataFrame]) -> About:
+    """How accurate a labelling model is becomes known only in the run."""
+    if not about.labels_from:
+        return about
+    return replace(about, label_sources=tuple(tables["labels"]["label_source"].unique()))
 
 
 def _remove_outdated(folder: Path) -> None:

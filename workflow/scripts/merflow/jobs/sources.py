@@ -38,9 +38,14 @@ def load_dataset(dataset: Dataset, hashes: Hashes) -> SongTable:
 
 def for_transfer(name: str, training: SongTable, test: SongTable) -> SongTable:
     """One table, split between the dataset `name` for training and another for testing."""
-    unknown = set(test.classes) - set(training.classes)
-    reordered = test.kind == "continuous" and test.classes != training.classes
-    if test.kind != training.kind or test.kind == "none" or unknown or reordered:
+    agree = {
+        "single": set(test.classes) <= set(training.classes),
+        # A label that the test songs were not rated for would count as wrong whenever it is given.
+        "multi": set(test.classes) == set(training.classes),
+        "continuous": test.classes == training.classes,
+        "none": False,
+    }
+    if test.kind != training.kind or not agree[test.kind]:
         raise InputError(
             f"`train_on` needs the same labels on both sides, but '{name}' has "
             f"{list(training.classes)} and the test set has {list(test.classes)}."

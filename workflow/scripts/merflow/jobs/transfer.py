@@ -7,11 +7,14 @@ import pandas as pd
 
 from merflow.apply.model_file import read_model
 from merflow.apply.provenance import label_source
+from merflow.datasets.files import examples
+from merflow.errors import InputError
 from merflow.jobs.frames import write_frames
 from merflow.jobs.inputs import views_of
 from merflow.jobs.selection import Selection
 from merflow.learn.fitted import has_view
 from merflow.learn.settings import Text
+from merflow.learn.study import Views
 
 
 def label(
@@ -27,6 +30,7 @@ def label(
     fitted = saved.fitted.connected(text)
     table = pd.DataFrame(songs, columns=["song", "artist", "title"])
     found = views_of(features, selections, list(table["song"]))
+    _check_features(fitted.columns, found, saved.description.dataset)
     views = {
         view: found.get(view, table[[]]).reindex(columns=names)
         for view, names in fitted.columns.items()
@@ -41,3 +45,18 @@ def label(
     prefix = "" if fitted.kind == "continuous" else "p_"
     table[[prefix + name for name in fitted.classes]] = predicted.round(4)
     write_frames(target, {"labels": table.assign(label_source=label_source(saved.description))})
+
+
+def _check_features(needed: dict[str, list[str]], found: Views, teacher: str) -> None:
+    """Songs may lack a whole view. A table with other columns would be filled in without a word."""
+    if not needed:
+        raise InputError(
+            f"No feature of '{teacher}' varies, so its model cannot label songs. Check its data."
+        )
+    wanted = needed.get("table", []) if "table" in found else []
+    if lacking := [name for name in wanted if name not in found["table"]]:
+        raise InputError(
+            f"The model of '{teacher}' reads features that the songs to label lack: "
+            f"{examples(lacking)}. Name them alike, or choose the shared ones with the "
+            f"`columns.features` of '{teacher}'."
+        )

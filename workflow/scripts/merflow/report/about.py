@@ -17,6 +17,10 @@ class About:
     synthetic: bool = False
     label_sources: tuple[str, ...] = ()
     """What the label table says of its own origin, such as "model-labelled, by …"."""
+    labels_from: str | None = None
+    """The dataset whose model labelled the songs."""
+    train_on: str | None = None
+    """The dataset that the models were trained on, if it is another."""
     back_ends: dict[str, str] = field(default_factory=dict)
     """The method of each stage that offers a choice, such as `separator: spectral`."""
     versions: dict[str, str] = field(default_factory=dict)

@@ -3,7 +3,16 @@
 from typing import NamedTuple
 
 from merflow.report.study import CHANCE, Difference, Entry, Score, Study
-from merflow.report.wording import MODELS, PROTOCOLS, SMALLEST_P, number, p_value, signed, spread
+from merflow.report.wording import (
+    MODELS,
+    PROTOCOLS,
+    SMALLEST_P,
+    count,
+    number,
+    p_value,
+    signed,
+    spread,
+)
 
 
 class Answer(NamedTuple):
@@ -33,6 +42,7 @@ def find_answer(study: Study) -> Answer | None:
     result = f"{study.metric_name} {spread(*score)} {PROTOCOLS[protocol].phrase}"
     ending = _beside_chance(study, score, chance, against_chance)
     qualifications = [
+        _trained_elsewhere(study),
         _beside_baseline(study, protocol, best),
         _beside_runner_up(study, protocol, best),
         _flattery(study, protocol),
@@ -55,6 +65,13 @@ def _beside_chance(
             f"by a significant margin ({_p(test)})"
         )
     return f", where {study.chance_name} gets {number(chance.mean)}"
+
+
+def _trained_elsewhere(study: Study) -> str:
+    if not study.about.train_on:
+        return ""
+    tested = count(len(study.table("folds")), "song")
+    return f"It was trained on “{study.about.train_on}”, and tested on this dataset's {tested}."
 
 
 def _beside_baseline(study: Study, protocol: str, best: Entry) -> str:
