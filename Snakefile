@@ -1,4 +1,4 @@
-"""merflow: from songs and labels to a report on which features and models recognise emotion."""
+# merflow: from songs and labels to a report on which features and models recognise emotion.
 
 import sys
 

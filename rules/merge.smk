@@ -30,8 +30,8 @@ rule cohort:
     log:
         target.log,
     priority: 2
-    localrule: merflow.light
     retries: 0
+    localrule: merflow.light
     resources:
         mem_mb=merflow.memory,
         runtime=merflow.minutes,

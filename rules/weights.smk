@@ -10,7 +10,7 @@ rule weights:
     log:
         target.log,
     priority: 3
-    localrule: True
     retries: 0
+    localrule: True
     run:
         merflow.make(output, log, threads)
