@@ -1,6 +1,6 @@
 import pytest
 
-from merflow.config import load_config, read_yaml
+from merflow.config import load_config, read_configs, read_yaml
 from merflow.errors import InputError
 
 STUDY = {"datasets": {"mine": {"audio": "songs"}}}
@@ -25,6 +25,11 @@ def elsewhere(tmp_path, monkeypatch):
         ({"datasets": {"songs": {"audio": "x"}}}, "results/songs has another use"),
         ({"datasets": {"a": {}}}, "needs `audio`"),
         ({"datasets": {"a": {"audio": "x", "train_on": "a"}}}, "no other dataset"),
+        ({"datasets": {"a": {"audio": "x", "folds": 3}}}, "'folds'.*under `evaluation`$"),
+        ({"datasets": {"a": {"audio": "x", "extractors": []}}}, "at the top level$"),
+        ({"datasets": {"a": {"audio": "x", "feature_sets": "midi, all"}}}, r"as in \[a, b\]"),
+        ({"datasets": {"a": {"audio": 2018}}}, "a.audio: .*in quotes"),
+        ({"datasets": {"a": {"audio": "C:\\Music"}}}, "a.audio: .*Windows path"),
     ],
 )
 def test_a_mistake_is_named_with_its_place(given, message):
@@ -55,3 +60,36 @@ def test_a_file_that_is_no_config_is_named(tmp_path, content):
     (tmp_path / "broken.yaml").write_text(content)
     with pytest.raises(InputError, match=r"broken\.yaml"):
         read_yaml(tmp_path / "broken.yaml")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"datasets:\n  a: {audio: x}\n  a: {audio: y}", "'a' is on line 2 and again on line 3"),
+        (b'audio: "C:\\Users"', "Write paths with /"),
+        (b"columns: [*.rhythm.*]", "starts with \\* in quotes"),
+        (b"audio: caf\xe9s", "Save it as UTF-8"),
+    ],
+)
+def test_a_slip_in_yaml_is_told_with_the_way_out(tmp_path, content, message):
+    (tmp_path / "slip.yaml").write_bytes(content)
+    with pytest.raises(InputError, match=message):
+        read_yaml(tmp_path / "slip.yaml")
+
+
+def test_a_config_is_taken_as_people_type_it(tmp_path):
+    lines = [
+        "\ufeffdatasets:",
+        "  a: &a {audio: x, feature_sets: midi, columns: }",
+        "  b: {<<: *a, audio: y}",
+        "evaluation: {protocols: nested, top_x: 20, folds: }",
+        "limits:",
+    ]
+    (tmp_path / "first.yaml").write_text("\r\n".join(lines), encoding="utf-8")
+    (tmp_path / "second.yaml").write_text("evaluation:\n  # trials: 5\n")
+    config = load_config(read_configs([tmp_path / "first.yaml", tmp_path / "second.yaml"]))
+    assert [(str(d.audio), d.feature_sets) for d in config.datasets.values()] == [
+        ("x", ["midi"]), ("y", ["midi"]),
+    ]  # fmt: skip
+    evaluation = config.evaluation
+    assert (evaluation.protocols, evaluation.top_x, evaluation.folds) == (("nested",), (20,), 10)

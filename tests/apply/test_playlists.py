@@ -93,9 +93,10 @@ def test_similar_songs_come_nearest_first_without_copies(tmp_path):
 
 
 def test_a_song_is_found_by_its_path_or_its_words(tmp_path):
-    titles = ["Rain", "Rain Again", "Sun"]
+    titles = ["Rain", "Rain Again", "Été"]
     library = made_up_library(tmp_path, happy_or_sad(1, 1, 1), title=titles, artist=["Ann"] * 3)
     assert [find_song(library, words) for words in ("./2.wav", "again ANN", "rain")] == [2, 1, 0]
+    assert find_song(library, "ete") == 2
     Path("new.wav").touch()
     for words, message in {"ann": "several", "snow": "No song", "new.wav": "Add it"}.items():
         with pytest.raises(InputError, match=message):

@@ -88,3 +88,21 @@ def test_an_extractor_that_asks_for_the_unknown_is_told_what_there_is(tmp_path):
     (tmp_path / "mine.py").write_text("def extract(guitar): ...")
     with pytest.raises(InputError, match=r"'guitar'.*no_drums"):
         plan(extractors=["mine.py"])
+
+
+def test_an_extractor_is_compared_wherever_it_can_run(tmp_path):
+    (tmp_path / "sound.py").write_text("def extract(vocals): ...")
+    (tmp_path / "words.py").write_text("def extract(lyrics): ...")
+    extractors = ["sound.py", "words.py"]
+    assert list(plan(extractors=extractors).studies[0].parts) == ["baseline", "all", "sound"]
+    (tmp_path / "songs" / "song-0.txt").write_text("la la")
+    texts = {"audio": None, "labels": None, "separator": None, "lyrics": "songs"}
+    planned = plan(texts, extractors=extractors, lyrics={"model": "songs"})
+    assert list(planned.studies[0].parts) == ["words", "lyrics"]
+    assert list(planned.pretrained.used) == ["lyrics.model"]
+
+
+def test_a_trial_gets_as_many_folds_as_its_songs_allow():
+    (study,) = plan({"limit": 6}, evaluation={"folds": 10}).studies
+    assert study.evaluation.folds == 3
+    assert "too few songs for 10 folds, and uses 3" in study.table.remarks[-1]

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -38,7 +39,11 @@ def build_parser() -> argparse.ArgumentParser:
     )
 
     add("check", "read the config and the data; print the problems and the plan", study=True)
-    add("run", "run the workflow; takes any option of snakemake")
+    run = add("run", "run the workflow; takes any option of snakemake", study=True)
+    run.add_argument("--cores", metavar="N", help="default: all")
+    run.add_argument("--resources", metavar="gpu=N", help="the most GPU jobs at once")
+    run.add_argument("--dry-run", "-n", action="store_true", help="only count the jobs")
+    run.epilog = "`snakemake --help` lists the other options."
 
     clean = add("clean", "list the results that none of the given configs uses", study=True)
     clean.add_argument("--delete", action="store_true", help="remove them")
@@ -111,10 +116,12 @@ def _positive(text: str) -> int:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    if words[:1] == ["run"]:
+    if words[:1] == ["run"] and words[1:] not in (["-h"], ["--help"]):
         options = {"command": "run", "snakemake_options": words[1:]}
     else:
         options = vars(build_parser().parse_args(words))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid text.
     command = importlib.import_module(f"merflow.commands.{options.pop('command')}")
     try:
         return int(command.main(**options) or 0)

@@ -1,6 +1,7 @@
 """The config: one typed model, which refuses unknown keys and generates its reference page."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import reduce
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,6 +17,7 @@ from pydantic import (
 
 from merflow.apply.settings import Library
 from merflow.clusters.settings import Clusters
+from merflow.config_keys import describe, tidy
 from merflow.datasets.settings import Paths, Source
 from merflow.errors import InputError
 from merflow.labels.settings import Build
@@ -36,6 +38,11 @@ Transcriber = Literal["contours", "mt3", "supplied"]
 RESERVED = ("songs", "work", "logs", "comparison.html")
 # The sections that ask for something to be done.
 _WORK = ("datasets", "builds", "libraries")
+_YAML_ADVICE = {
+    "escape": "Write paths with /, and put a pattern that has a backslash in single quotes.",
+    "'\\t'": "Indent with spaces, not tabs.",
+    "an alias": "Put a pattern that starts with * in quotes.",
+}
 
 
 class Dataset(Source):
@@ -190,9 +197,9 @@ def load_config(given: Mapping[str, Any], origin: str = "the config") -> Config:
         origin = f"{origin} with {base}" if given else str(base)
         given = merge(read_yaml(base), {key: value for key, value in given.items() if value})
     try:
-        config = Config.model_validate(given)
+        config = Config.model_validate(tidy(given, Config))
     except ValidationError as error:
-        problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
+        problems = "".join(f"\n  {describe(problem, Config)}" for problem in error.errors())
         raise InputError(f"Problems in {origin}:{problems}") from None
     if not any(getattr(config, key) for key in _WORK):
         raise InputError(
@@ -201,30 +208,49 @@ def load_config(given: Mapping[str, Any], origin: str = "the config") -> Config:
     return config
 
 
+class _Loader(yaml.SafeLoader):  # type: ignore[misc]
+    """Refuses a repeated key, of which PyYAML would silently keep the last."""
+
+    def compose_mapping_node(self, anchor: str | None) -> yaml.MappingNode:
+        node = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise yaml.YAMLError(
+                    f"the key '{name}' is on line {lines[name]} and again on line {line}. Keep one."
+                )
+            lines[name] = line
+        return node
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            content = yaml.safe_load(file) or {}
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(f"{path} cannot be read as a config: {error}") from None
+            content = yaml.load(file, _Loader) or {}
+    except OSError as error:
+        raise InputError(f"{path} cannot be read as a config: {error.strerror}.") from None
+    except yaml.reader.ReaderError as error:
+        raise InputError(
+            f"{path} is not UTF-8 text (position {error.position}). Save it as UTF-8."
+        ) from None
+    except yaml.YAMLError as error:
+        advice = "".join(f"\n{way}" for sign, way in _YAML_ADVICE.items() if sign in str(error))
+        raise InputError(f"{path} cannot be read as a config: {error}{advice}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} is not a config: it must hold keys, such as `datasets:`.")
     return content
 
 
+def read_configs(files: Iterable[Path]) -> dict[str, Any]:
+    """Each file amends those before it."""
+    return reduce(merge, map(read_yaml, files), {})
+
+
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` amended. An empty section changes nothing."""
     merged = dict(base)
     for key, value in changes.items():
-        nested = isinstance(value, dict) and isinstance(base.get(key), dict)
-        merged[key] = merge(base[key], value) if nested else value
+        nested = isinstance(value, dict | None) and isinstance(base.get(key), dict)
+        merged[key] = merge(base[key], value or {}) if nested else value
     return merged
-
-
-def _describe(problem: Mapping[str, Any]) -> str:
-    place = ".".join(str(part) for part in problem["loc"] if part != "[key]") or "top level"
-    if problem["type"] == "value_error":
-        return f"{place}: {problem['ctx']['error']}"
-    if problem["type"] == "string_pattern_mismatch":
-        return f"{place}: a name has up to 60 plain letters, digits, dots, dashes and underscores"
-    given = "" if problem["type"] == "missing" else f", not {problem['input']!r}"
-    return f"{place}: {problem['msg'].replace('Input should', 'should')}{given}"

@@ -26,7 +26,7 @@ _STEMS = {
     "percussion": " in the drums",
     "no_vocals": " in the accompaniment",
     "no_drums": " without the drums",
-    "midi": " in the notes",
+    "midi": " in the MIDI",
 }
 _STATISTICS = {
     "mean": "{}",

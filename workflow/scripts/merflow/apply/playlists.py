@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from merflow.apply.library import Library, Track
 from merflow.apply.moods import target
+from merflow.datasets.artists import unaccented
 from merflow.datasets.files import examples
 from merflow.errors import InputError
 
@@ -90,10 +91,10 @@ def find_song(library: Library, song: str) -> int:
         return found[0]
     if os.path.isfile(song):  # noqa: PTH113  (a long query is no error)
         raise InputError(f"{song} is not in the library. Add it with `merflow predict` first.")
-    words = song.casefold().split()
-    names = [f"{t.artist} {t.title} {t.path.rpartition(os.sep)[2]}" for t in library.tracks]
-    found = [at for at, name in enumerate(names) if all(w in name.casefold() for w in words)]
-    titled = [at for at in found if song.casefold() in _names(library.tracks[at])]
+    words = _plain(song).split()
+    names = [_plain(f"{t.artist} {t.title} {t.path.rpartition(os.sep)[2]}") for t in library.tracks]
+    found = [at for at, name in enumerate(names) if all(word in name for word in words)]
+    titled = [at for at in found if _plain(song) in _names(library.tracks[at])]
     found = titled or found
     if not found:
         raise InputError(f"No song of the library has '{song}' in its artist, title or file name.")
@@ -104,7 +105,11 @@ def find_song(library: Library, song: str) -> int:
 
 
 def _names(track: Track) -> set[str]:
-    return {name.casefold() for name in (track.name, track.title, Path(track.path).stem)}
+    return {_plain(name) for name in (track.name, track.title, Path(track.path).stem)}
+
+
+def _plain(text: str) -> str:
+    return unaccented(text.casefold())
 
 
 def m3u8(tracks: Sequence[Track]) -> str:

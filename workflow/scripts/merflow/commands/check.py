@@ -5,8 +5,8 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
-from merflow.commands.configs import enter, read_configs
-from merflow.config import load_config
+from merflow.commands.directory import enter
+from merflow.config import load_config, read_configs
 from merflow.jobs.costs import Costs
 from merflow.jobs.gpus import visible_gpus
 from merflow.jobs.job import RESULTS, Job, count_by_rule

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from merflow.commands.configs import enter
+from merflow.commands.directory import enter
 from merflow.config import load_config, read_yaml
 from merflow.jobs.cleaning import remove, unused
 from merflow.jobs.lock import lock_results

@@ -6,6 +6,7 @@ from pathlib import Path
 import yaml
 
 from merflow.config import OWN_CONFIG, RESERVED
+from merflow.datasets.artists import unaccented
 from merflow.datasets.discover import describe_folder
 from merflow.errors import InputError
 
@@ -27,7 +28,7 @@ evaluation:
 
 def main(folder: Path, output: Path) -> None:
     found = describe_folder(folder)
-    name = re.sub(r"[^A-Za-z0-9_-]+", "-", folder.resolve().name).strip("-_")[:60]
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", unaccented(folder.resolve().name)).strip("-_")[:60]
     if not name or name.lower() in RESERVED:
         name = "study"
     text = yaml.safe_dump({"datasets": {name: found}}, sort_keys=False, allow_unicode=True)

@@ -13,8 +13,8 @@ from merflow.apply.cataloguing import track_of
 from merflow.apply.library import Track, read_library
 from merflow.apply.records import Sheet, rounded
 from merflow.apply.tags import write_mood
-from merflow.commands.configs import read_configs
 from merflow.commands.libraries import emit, say
+from merflow.config import read_configs
 from merflow.errors import InputError, UnusableError
 from merflow.jobs.applying.cache import Cache
 from merflow.jobs.applying.model import Model, own_config

@@ -34,9 +34,15 @@ def artists_of(credits: Sequence[str], title: str = "") -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for text in texts for name in _names(text)))
 
 
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    letters = unicodedata.normalize("NFKD", text)
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
 def _names(credit: str) -> list[str]:
-    letters = unicodedata.normalize("NFKD", credit.casefold())
-    plain = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    plain = unaccented(credit.casefold())
     if not plain.strip(" -?") or _UNKNOWN.fullmatch(_compact(plain)):
         return []
     joined = _WHOLE_NAMES.sub(lambda name: _compact(name[0].replace(" and ", "")), plain)

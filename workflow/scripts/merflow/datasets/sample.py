@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from merflow.datasets.keys import text_key
-from merflow.datasets.songs import Kind, Song
+from merflow.datasets.songs import Kind, Song, SongTable
 
 
 def sample(songs: Sequence[Song], kind: Kind, limit: int) -> list[Song]:
@@ -32,6 +32,14 @@ def sample(songs: Sequence[Song], kind: Kind, limit: int) -> list[Song]:
         if len(chosen) < limit:
             chosen[song.id] = song
     return [chosen[song] for song in sorted(chosen)]
+
+
+def most_folds(table: SongTable) -> int:
+    """How many folds can each have two songs, a group of their own and a song of every class."""
+    if table.kind == "none":
+        return 0
+    sizes = Counter(song.label for song in table.songs if table.kind == "single")
+    return min(len(table.songs) // 2, len({song.group for song in table.songs}), *sizes.values())
 
 
 def _classes(song: Song, kind: Kind) -> list[str]:

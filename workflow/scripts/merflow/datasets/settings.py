@@ -1,5 +1,6 @@
 """The config keys that say where a dataset's files are."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -14,7 +15,13 @@ def _as_list(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else [given]
 
 
-UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
+def _as_meant(path: Path) -> Path:
+    if "\\" in str(path) and not path.exists():
+        raise ValueError(f"'{path}' is a Windows path. Write it with /, as this machine names it")
+    return Path(os.path.expanduser(path))  # noqa: PTH111  (Path's raises for an unknown user)
+
+
+UserPath = Annotated[Path, AfterValidator(_as_meant)]
 Paths = Annotated[list[UserPath], BeforeValidator(_as_list)]
 Part = Literal["train", "validate", "test"]
 
@@ -62,7 +69,8 @@ class Source(Settings):
     """A published split: a column, a folder with a train, a validate and a test table, or a
     mapping from those three words to tables."""
     limit: PositiveInt | None = None
-    """Use only this many songs, for a trial run. The sample is stable and keeps every class."""
+    """Use only this many songs, for a trial run. The sample is stable and keeps every class.
+    It gets fewer folds if it is too small for `evaluation.folds`."""
 
     @model_validator(mode="after")
     def _needs_songs(self) -> Self:

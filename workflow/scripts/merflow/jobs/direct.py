@@ -17,6 +17,7 @@ from merflow.datasets.keys import Hashes, content_key
 from merflow.errors import InputError
 from merflow.features.statistics import Features
 from merflow.jobs.feature_sets import FeatureSets
+from merflow.jobs.fingerprint import code_of
 from merflow.jobs.selection import matches
 from merflow.jobs.song import Place, read_result, run_stage, skip_reason
 from merflow.jobs.stages import Pretrained
@@ -46,6 +47,8 @@ def extract(
         kind = "midi" if path.suffix.lower() in SUFFIXES["midi"] else "audio"
         dataset = {kind: path, "separator": separator, "transcriber": transcriber}
         checked = load_config({**(config or {}), "datasets": {"song": dataset}}, "the arguments")
+        if checked.extractors:
+            code_of.cache_clear()  # In a notebook, they are edited between calls.
         pretrained = Pretrained(checked, Hashes(folder / "hashes"), folder)
         parts = FeatureSets(pretrained, checked.datasets["song"], {kind}).parts(feature_set)
         place = Place(folder, {kind: path}, {kind: content_key(path, kind)})

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from merflow.config import Config, Dataset
 from merflow.errors import InputError
+from merflow.jobs.own_extractors import check_helpers
 from merflow.jobs.selection import Selection
 from merflow.jobs.stage import Stage
 from merflow.jobs.stages import STEM_EXTRACTORS, STEMS, SUITES, Pretrained, Stages
@@ -89,9 +90,10 @@ class FeatureSets:
         if self._dataset.feature_sets:
             return list(dict.fromkeys(self._dataset.feature_sets))
         if "audio" in self._media:
-            usual = ["baseline", "all", *self._own]
+            usual = ["baseline", "all"]
         else:
             usual = ["midi"] if "midi" in self._media else []
+        usual += [name for name in self._own if not self._lacking(name, self.stages)]
         usual += ["lyrics"] if self._lyrics(self.stages) else []
         return usual + (["table"] if "features" in self._media else [])
 
@@ -160,9 +162,11 @@ class FeatureSets:
             return None if "features" in self._media else "features"
         if name == "lyrics":
             return None if self._lyrics(stages) else "lyrics"
-        # Asked first, so that no weights are looked up for audio that is not there.
-        if "audio" not in self._media and name in EXTRACTORS and not name.startswith("midi."):
-            return "audio"
+        # No weights are to be looked up for audio that is not there.
+        if "audio" not in self._media:
+            if name in EXTRACTORS and not name.startswith("midi."):
+                return "audio"
+            stages = replace(stages, separator="spectral")
         return min(set(self._stage(name, stages).sources) - self._media, default=None)
 
     def _stage(self, name: str, stages: Stages) -> Stage:
@@ -204,4 +208,5 @@ def _own_extractors(config: Config) -> dict[str, Path]:
             raise InputError(
                 f"{file}: name an extractor with plain letters, as in `brightness.py`."
             )
+    check_helpers(config.extractors)
     return {file.stem: file for file in config.extractors}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # How Snakemake ends a failed run, twice over, after the errors themselves.
 _ECHOES = ("Exiting because a job execution failed", "At least one job did not complete")
 _RETRY = "Trying to restart job"
+_NEEDLESS = "Assuming unrestricted shared filesystem"
 
 
 class AlreadySaidError(WorkflowError):  # type: ignore[misc]
@@ -56,7 +57,7 @@ class Messages(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
         text, event = record.getMessage(), getattr(record, "event", None)
         if record.levelno < logging.WARNING and not text.startswith(_RETRY):
-            return not self.brief
+            return not (self.brief or text.startswith(_NEEDLESS))
         if event == LogEvent.ERROR and AlreadySaidError.__name__ in text:
             return False
         if event == LogEvent.JOB_ERROR and self.on_cluster:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from merflow.config import Config
 from merflow.datasets.keys import Hashes
+from merflow.datasets.sample import most_folds
 from merflow.datasets.songs import Song, SongTable
 from merflow.errors import InputError
 from merflow.jobs import environment, label_jobs, model_jobs
@@ -66,8 +68,14 @@ class Plan:
         if dataset.train_on:
             table = for_transfer(dataset.train_on, tables[dataset.train_on], table)
             members, protocols = [dataset.train_on, name], ["split"]
+        folds = self.config.evaluation.folds
+        trial = dataset.limit and len(table.songs) >= dataset.limit and not dataset.labels_from
+        if trial and set(protocols) != {"split"} and 1 < most_folds(table) < folds:
+            remark = f"This trial has too few songs for {folds} folds, and uses "
+            folds = most_folds(table)
+            table = replace(table, remarks=[*table.remarks, f"{remark}{folds}."])
         evaluation = self.config.evaluation.model_copy(
-            update={"protocols": tuple(sorted(set(protocols)))}
+            update={"protocols": tuple(sorted(set(protocols))), "folds": folds}
         )
         media = set.intersection(
             *({medium for song in tables[m].songs for medium in song.keys} for m in members)

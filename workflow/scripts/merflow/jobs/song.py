@@ -1,15 +1,13 @@
 """The song×stage job. It writes either the stage's result or a skip record."""
 
 import importlib
-import runpy
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 from merflow.errors import InputError, UnusableError
+from merflow.jobs import own_extractors
 from merflow.jobs.stage import Stage
 
 _SKIP = b"merflow skipped this song: "
@@ -73,17 +71,14 @@ def _compute(stage: Stage, place: Place, known: dict[str, Any]) -> Any:
 
         device = "cuda" if torch.cuda.is_available() else "cpu"
         arguments |= {"weights": stage.weights.path, "device": device}
-    return _load(stage.function)(**arguments)
+    return _load(stage)(**arguments)
 
 
-@cache
-def _load(function: str) -> Callable[..., Any]:
-    module, _, name = function.rpartition(":")
+def _load(stage: Stage) -> Callable[..., Any]:
+    module, _, name = stage.function.rpartition(":")
     if module.endswith(".py"):
-        sys.path.append(str(Path(module).parent))
-        loaded: Callable[..., Any] = runpy.run_path(module)[name]
-    else:
-        loaded = getattr(importlib.import_module(module), name)
+        return own_extractors.load(Path(module), stage.fingerprint)
+    loaded: Callable[..., Any] = getattr(importlib.import_module(module), name)
     return loaded
 
 

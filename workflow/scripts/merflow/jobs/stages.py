@@ -1,14 +1,13 @@
 """Which stages there are, and what each reads. Costs are for a 30 s clip on one core."""
 
-import ast
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
 
 from merflow.config import Config
 from merflow.datasets.keys import Hashes
-from merflow.errors import InputError
 from merflow.jobs.environment import environment_job
+from merflow.jobs.own_extractors import parameters
 from merflow.jobs.stage import Stage
 from merflow.jobs.weights import Weights, identify
 
@@ -174,11 +173,7 @@ class Stages:
         """A user's extractor. The names of its parameters say what it reads."""
         offered = [*STEMS, *(f"{stem}_pitch" for stem in STEMS), "notes", "lyrics"]
         inputs = {}
-        for name in _parameters(file):
-            if name not in offered:
-                raise InputError(
-                    f"{file}: `extract` asks for '{name}', but can have {', '.join(offered)}."
-                )
+        for name in parameters(file, offered):
             stem = name.removesuffix("_pitch")
             make = self.signal if name == stem else self.pitch
             if name == "lyrics":
@@ -186,19 +181,3 @@ class Stages:
             else:
                 inputs[name] = self.notes() if name == "notes" else make(stem)
         return Stage(f"own.{file.stem}", f"{file.resolve()}:extract", inputs, seconds=0.1)
-
-
-def _parameters(file: Path) -> list[str]:
-    """The parameters of a file's `extract` that have no default, read without running it."""
-    try:
-        tree = ast.parse(file.read_bytes(), filename=file)
-    except (OSError, SyntaxError) as error:
-        raise InputError(f"The extractor {file} cannot be read: {error}") from None
-    for node in reversed(tree.body):
-        if isinstance(node, ast.FunctionDef) and node.name == "extract":
-            given = node.args.args
-            if names := [
-                argument.arg for argument in given[: len(given) - len(node.args.defaults)]
-            ]:
-                return names
-    raise InputError(f"The extractor {file} needs a function such as `def extract(mix):`.")

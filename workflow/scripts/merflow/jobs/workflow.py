@@ -15,7 +15,7 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
-from merflow.config import load_config
+from merflow.config import OWN_CONFIG, load_config, merge, read_configs
 from merflow.errors import InputError
 from merflow.jobs import timings
 from merflow.jobs.allocation import Allocation, allocate
@@ -73,9 +73,12 @@ class Run:
         self.messages = Messages()
         origin = ", ".join(map(str, workflow.overwrite_configfiles)) or "the config"
         with self.messages.plainly():
-            checked = load_config(config, origin)
+            # Snakemake's own reading lets a repeated key pass, and an empty section erase one.
+            given = merge(read_configs(map(Path, workflow.overwrite_configfiles)), config)
+            checked = load_config(given, origin)
             with remembering_sources(WORK):
                 self.plan = Plan(checked)
+        self._unconfigured = not (given or OWN_CONFIG.exists())
         self.targets: dict[str, Target] = {}
         self._songs = max(
             [len({song.key for song in self.plan.shards.songs()})]
@@ -154,6 +157,8 @@ class Run:
             conda = DeploymentMethod.CONDA in self._workflow.deployment_settings.deployment_method
             if problems := self.plan.problems(pending, conda=conda):
                 raise InputError("\n".join(problems))
+        if self._unconfigured:
+            logger.warning(f"There is no {OWN_CONFIG.absolute()}, so this runs the demo.")
         for study in self.plan.studies:
             for song, reason in study.table.skipped:
                 logger.warning(f"{study.name}: skipped {song}: {reason}")

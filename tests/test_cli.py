@@ -1,0 +1,36 @@
+"""What the commands say before any workflow starts."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from merflow.cli import main
+from merflow.config import read_yaml
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(os, "execve", lambda *_: pytest.fail("Snakemake was started"))
+
+
+def test_run_has_a_short_help_of_its_own(capsys):
+    with pytest.raises(SystemExit):
+        main(["run", "--help"])
+    assert "--configfile" in capsys.readouterr().out
+
+
+def test_run_names_a_missing_config(capsys):
+    assert main(["run", "--cores", "2", "--configfile", "absent.yaml"]) == 1
+    assert "absent.yaml cannot be read" in capsys.readouterr().err
+
+
+def test_init_spells_a_name_without_accents_and_prints_in_any_locale():
+    Path("Mi Música").mkdir()
+    Path("Mi Música/a.mid").touch()
+    command = [sys.executable, "-m", "merflow", "init", "Mi Música"]
+    subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, check=True)
+    assert read_yaml(Path("config.yaml"))["datasets"] == {"Mi-Musica": {"midi": "Mi Música"}}
