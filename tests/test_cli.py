@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from dataset_files import write
 from merflow.cli import main
 from merflow.config import read_yaml
+from merflow.jobs.lock import lock_results
 
 
 @pytest.fixture(autouse=True)
@@ -34,3 +36,17 @@ def test_init_spells_a_name_without_accents_and_prints_in_any_locale():
     command = [sys.executable, "-m", "merflow", "init", "Mi Música"]
     subprocess.run(command, env=os.environ | {"PYTHONIOENCODING": "ascii"}, check=True)
     assert read_yaml(Path("config.yaml"))["datasets"] == {"Mi-Musica": {"midi": "Mi Música"}}
+
+
+def test_results_inside_the_folder_of_songs_are_no_songs():
+    write("happy/a.wav", "sad/b.wav", "results/songs/0a/notes.mid")
+    lock_results().close()
+    assert main(["init", "."]) == 0
+    assert list(read_yaml(Path("config.yaml"))["datasets"].values()) == [{"audio": "."}]
+
+
+def test_init_names_a_table_that_it_could_not_place(capsys):
+    write("music/a.wav", "music/b.wav")
+    write("music/mine.csv", text="Song,Feeling\na,glad\nb,blue\n")
+    assert main(["init", "music"]) == 0
+    assert "Not used: 'music/mine.csv'" in capsys.readouterr().out

@@ -46,10 +46,6 @@ def npy(array):
     return stream.getvalue()
 
 
-def first_member(content):
-    return content["fitted"]["fields"]["members"][0]["fields"]
-
-
 FAULTS = {
     "later format": (lambda c: c.update(format=2), {}, "format 2.*Upgrade"),
     "no score": (lambda c: c.pop("score"), {}, "damaged: score"),
@@ -58,7 +54,7 @@ FAULTS = {
     "pickled array": (lambda c: None, {"arrays/array0.npy": npy(np.array([Trap()]))}, "numbers"),
     "short array": (lambda c: None, {"arrays/array0.npy": npy(np.ones(99))[:-8]}, "cut short"),
     "wrong shape": (lambda c: None, {"arrays/array0.npy": npy(np.ones(99))}, "do not fit"),
-    "lost view": (lambda c: first_member(c).update(view="other"), {}, "do not fit"),
+    "lost features": (lambda c: c["ingredients"][0].update(columns={}), {}, "do not fit"),
 }
 
 

@@ -16,7 +16,7 @@ from merflow.audio.signal import RATE
 from merflow.cli import main
 from merflow.demo.compose import compose
 from merflow.errors import InputError
-from merflow.jobs import fingerprint, song
+from merflow.jobs import fingerprint
 from trained_models import altered, train
 
 WORDS = {"glad": "sun dance smile joy shine", "low": "rain tears grave cold alone"}
@@ -128,7 +128,6 @@ def own(tmp_path):
 def forget_code():
     """As a new process would."""
     fingerprint.code_of.cache_clear()
-    song._load.cache_clear()
 
 
 def test_an_own_extractor_must_be_given_again_and_must_mean_the_same(own, tmp_path, capsys):

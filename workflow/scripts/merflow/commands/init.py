@@ -7,7 +7,8 @@ import yaml
 
 from merflow.config import OWN_CONFIG, RESERVED
 from merflow.datasets.artists import unaccented
-from merflow.datasets.discover import describe_folder
+from merflow.datasets.discover import SHEETS, describe_folder
+from merflow.datasets.files import examples, walk
 from merflow.errors import InputError
 
 _FOR_AUDIO = """\
@@ -40,5 +41,12 @@ def main(folder: Path, output: Path) -> None:
         raise InputError(
             f"{output} was not written: {error.strerror}. Name another file with --output."
         ) from None
+    print(text)
+    tables = [path for path in walk(folder) if path.suffix.lower() in SHEETS]
+    if tables and not found.keys() & {"labels", "features", "split"}:
+        print(
+            f"Not used: {examples(tables)}. If one holds the labels, add it as `labels`, with "
+            "`columns: {id: ..., label: ...}`."
+        )
     option = "" if output == OWN_CONFIG else f" --configfile {output}"
-    print(f"{text}\nWrote {output}. Next: `merflow check{option}`, then `merflow run{option}`.")
+    print(f"Wrote {output}. Next: `merflow check{option}`, then `merflow run{option}`.")

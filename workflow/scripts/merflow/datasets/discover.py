@@ -16,6 +16,7 @@ from merflow.datasets.splits import split_tables
 from merflow.datasets.tables import TABLE_SUFFIXES, read_table
 from merflow.errors import InputError
 
+SHEETS = (".csv", ".tsv", ".xlsx")  # surely tables: files of the other suffixes may be archives
 _MOST_TABLES = 200  # a folder with more has a table a song, and the labels lie nearer its top
 _ROWS = 5_000  # by which a table is judged
 _TYPED_ROWS = 200  # by which a column's type is judged
@@ -56,7 +57,7 @@ def describe_folder(folder: Path) -> dict[str, Any]:
         media["lyrics"] = lyrics
     songs = songs or lyrics
     config: dict[str, Any] = {
-        medium: os.path.commonpath([path.parent for path in found])
+        medium: os.path.commonpath([path.parent for path in found]) or "."
         for medium, found in media.items()
     }
 
@@ -119,7 +120,7 @@ def _surveys(paths: Sequence[Path]) -> tuple[list[_Survey], list[InputError]]:
         try:
             surveys.append(_survey(path))
         except InputError as error:
-            if path.suffix.lower() in (".csv", ".tsv", ".xlsx"):  # the rest may be archives
+            if path.suffix.lower() in SHEETS:
                 refusals.append(error)
     return surveys, refusals
 

@@ -21,6 +21,8 @@ _ALL_SUFFIXES = frozenset().union(*SUFFIXES.values())
 _SYSTEM_NAMES = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 _NOTICES = ("readme.txt", "license.txt", "licence.txt", "copying.txt")
 _EXAMPLES = 5
+# Every run leaves this in its folder of results, whose audio is not the user's.
+_LOCK = Path("work", "lock")
 
 
 def song_id(name: str) -> str:
@@ -42,7 +44,10 @@ def examples(names: Iterable[object]) -> str:
 
 
 def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    """Every file under a folder that is not hidden, in order. Links are followed, loops are not."""
+    """Every file under a folder, in order, but for hidden ones and merflow's own results.
+
+    Links are followed, and loops are not.
+    """
     real = folder.resolve()
     if real in above:
         return
@@ -57,10 +62,10 @@ def walk(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
     for entry in entries:
         if entry.name.startswith((".", "~$")) or entry.name in _SYSTEM_NAMES:
             continue
-        if entry.is_dir():
-            yield from walk(folder / entry.name, above | {real})
-        else:
+        if not entry.is_dir():
             yield folder / entry.name
+        elif not os.path.lexists(folder / entry.name / _LOCK):
+            yield from walk(folder / entry.name, above | {real})
 
 
 def of_medium(paths: Iterable[Path], medium: str) -> list[Path]:
