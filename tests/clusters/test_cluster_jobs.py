@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from merflow.clusters.labels import compare_with_labels
 from merflow.clusters.placer import Placer
 from merflow.config import load_config
 from merflow.errors import InputError
-from merflow.jobs import cluster_jobs
+from merflow.jobs import cluster_jobs, clustering
 from merflow.jobs.plan import Plan
 from merflow.learn.study import Cohort
 from merflow.report.page import write_report
@@ -132,3 +133,11 @@ def test_the_widest_set_is_the_default_and_an_unknown_one_is_refused(jobs_of):
     assert first.arguments["settings"].feature_set == "table"
     with pytest.raises(InputError, match=r"'study': 'all' cannot be clustered.* are table"):
         jobs_of({"feature_set": "all"})
+
+
+def test_a_feature_that_is_in_two_views_counts_once(monkeypatch):
+    music = pd.DataFrame({"loudness": [1.0, 2], "mode": [3.0, 4]})
+    views = {"music": music, "harmony": music[["mode"]]}
+    monkeypatch.setattr(clustering, "read_views", lambda *_: views)
+    monkeypatch.setattr(clustering, "read_cohort", lambda _: SimpleNamespace(songs=["a", "b"]))
+    assert list(clustering._features(None, ())) == ["loudness", "mode"]

@@ -80,3 +80,10 @@ def test_the_key_follows_the_values_and_the_choice_of_columns():
     keys = {load(features="f.csv", columns={"features": p}).songs[0].key for p in ("*", "x")}
     write("f.csv", text="id,x,y\na,1,2.5\n")
     assert len(keys | {load(features="f.csv").songs[0].key}) == 3
+
+
+def test_the_key_follows_the_names_of_several_tables_since_their_features_do():
+    write("a.csv", text="song,x\n1,2\n")
+    write("b.csv", "c.csv", text="song,y\n1,3\n")
+    before, after = (by_id(load(features=["a.csv", own]), "key") for own in ("b.csv", "c.csv"))
+    assert before != after

@@ -105,3 +105,12 @@ def test_a_class_named_all_has_its_own_scores():
     report = page("known/report.html")
     assert rows_of(by_id(report, "classes"))[1][:2] == ["all", "1.000 ± 0.000"]
     assert "weighted F1 0.556" in text_of(report.find(".//header"))
+
+
+def test_instrumentals_of_two_datasets_are_not_one_recording():
+    for name in ("known", "new"):
+        lyrics = ["[Instrumental]", *(f"{name} words {row}" for row in range(1, SONGS))]
+        thirds(name, {"lyrics": lyrics})
+    known = {"labels": "known.csv", "columns": {"lyrics": "lyrics"}, "models": ["tfidf"]}
+    run(known=known, new=known | {"labels": "new.csv", "train_on": "known"})
+    assert len(read_tsv(Path("results/new/songs.tsv"))) == 2 * SONGS

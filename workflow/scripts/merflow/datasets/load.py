@@ -36,6 +36,8 @@ def load_songs(source: Source, hashes: Hashes) -> SongTable:
         remarks.insert(0, f"This is a trial run on {len(songs)} of {total} songs (`limit`).")
 
     tables = [hashes.key(path, "features") for path in source.features]
+    if len(tables) > 1:  # Their names then begin the names of their features.
+        tables += [path.name for path in source.features]
     # The choice of columns is part of what a song's row holds.
     features = text_key(*tables, *(name for own in inventory.features.values() for name in own))
     keyed = []
@@ -48,7 +50,7 @@ def load_songs(source: Source, hashes: Hashes) -> SongTable:
         reasons = examples([f"{song}: {reason}" for song, reason in skipped] or notes)
         raise InputError(f"No song of the dataset can be used: {reasons}. Check labels and files.")
 
-    pairs = sharing(_traits(song, marks.get(song.id, [])) for song in keyed)
+    pairs = sharing(traits(song, marks.get(song.id, [])) for song in keyed)
     groups = merge_groups([song.id for song in keyed], pairs)
     keyed = [replace(song, group=group) for song, group in zip(keyed, groups, strict=True)]
     classes = labels.names
@@ -111,7 +113,8 @@ def _group_marks(
     return marks
 
 
-def _traits(song: Song, marks: Sequence[str]) -> Iterator[Hashable]:
+def traits(song: Song, marks: Sequence[str] = ()) -> Iterator[Hashable]:
+    """What puts two songs in one group if they share it."""
     yield from (key for key in song.keys.values() if key not in _INSTRUMENTAL)
     yield from (("artist", artist) for artist in song.artists)
     yield from (("group", mark) for mark in marks)

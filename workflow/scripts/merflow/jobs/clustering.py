@@ -75,6 +75,7 @@ def describe(
 
 
 def _features(inputs: Inputs, selections: Selections) -> pd.DataFrame:
-    """All of the set's views side by side, by song."""
+    """All of the set's views side by side, by song. A feature may be in several."""
     songs = pd.Index(read_cohort(inputs).songs, name="song")
-    return pd.concat(read_views(inputs, selections).values(), axis=1).set_axis(songs)
+    features = pd.concat(read_views(inputs, selections).values(), axis=1).set_axis(songs)
+    return features.loc[:, ~features.columns.duplicated()]

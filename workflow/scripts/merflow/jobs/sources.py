@@ -8,7 +8,7 @@ from pathlib import Path
 from merflow.config import Dataset
 from merflow.datasets.groups import merge_groups, sharing
 from merflow.datasets.keys import Hashes
-from merflow.datasets.load import load_songs
+from merflow.datasets.load import load_songs, traits
 from merflow.datasets.songs import SongTable
 from merflow.errors import InputError
 from merflow.jobs.job import work_path
@@ -54,8 +54,7 @@ def for_transfer(name: str, training: SongTable, test: SongTable) -> SongTable:
         replace(song, id=f"{name}/{song.id}", group=f"{name}/{song.group}", split="train")
         for song in training.songs
     ] + [replace(song, split="test") for song in test.songs]
-    traits = ([*song.artists, *song.keys.items()] for song in songs)
-    groups = merge_groups([song.group for song in songs], sharing(traits))
+    groups = merge_groups([song.group for song in songs], sharing(map(traits, songs)))
     songs = [replace(song, group=group) for song, group in zip(songs, groups, strict=True)]
     remarks = [f"The models are trained on '{name}' and tested on this dataset.", *test.remarks]
     origins = tuple(sorted({*training.label_sources, *test.label_sources}))
