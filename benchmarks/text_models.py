@@ -22,6 +22,7 @@ from merflow.datasets.discover import describe_folder
 from merflow.datasets.keys import Hashes
 from merflow.datasets.load import load_songs
 from merflow.datasets.settings import Source
+from merflow.features import lyrics as encoder
 from merflow.hub import local_folder
 from merflow.jobs.targets import cohort_of
 from merflow.learn.engine import run_unit
@@ -29,6 +30,7 @@ from merflow.learn.folds import outer_folds
 from merflow.learn.settings import TEXT_MODELS, Evaluation, Text, units
 from merflow.learn.summary import summarise
 from merflow.lyrics.prepare import prepare
+from merflow.lyrics.settings import Lyrics
 
 METRICS = ("f1", "micro_f1", "macro_f1", "hamming_loss")
 
@@ -47,10 +49,18 @@ def load(dataset, evaluation, most):
     return replace(cohort, split=split), {"lyrics": pd.DataFrame({"text": texts})}
 
 
+def encoded(views):
+    """The default encoder's view of the same lyrics."""
+    weights = encoder.fetch(Lyrics().model)
+    texts = views["lyrics"]["text"].fillna("")
+    rows = [encoder.extract(text, weights=weights, device="cpu") for text in texts]
+    return {"lyrics": pd.DataFrame(rows, dtype=float)}
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset", choices=("edmonds", "moodylyrics"))
-    parser.add_argument("models", nargs="+", choices=TEXT_MODELS)
+    parser.add_argument("models", nargs="+", choices=(*TEXT_MODELS, "kernel"))
     parser.add_argument("--protocol", choices=("split", "nested"), default="split")
     parser.add_argument("--text", type=yaml.safe_load, default={}, help="`evaluation.text`")
     parser.add_argument("--songs", type=int, help="use a random sample of this many")
@@ -59,10 +69,11 @@ def main():
     for key in {f"{model}_model" for model in arguments.models} & {"finetuned_model", "lora_model"}:
         text = text.model_copy(update={key: local_folder(getattr(text, key))})
     evaluation = Evaluation(text=text)
-    cohort, views = load(arguments.dataset, evaluation, arguments.songs)
+    cohort, texts = load(arguments.dataset, evaluation, arguments.songs)
     print(f"{len(cohort.songs)} songs, {len(cohort.part('test'))} in the split's test part")
     for model in arguments.models:
         start = time.process_time()
+        views = encoded(texts) if model == "kernel" else texts
         options = {"protocol": protocol, "model": model, "evaluation": evaluation}
         parts = [
             run_unit(cohort, views, unit=unit, dense={"lyrics"}, **options)

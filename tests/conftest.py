@@ -8,6 +8,13 @@ settings.register_profile("quick", max_examples=25, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """The workflow's tests take longest and often wait, so the others run beside them."""
+    items.sort(
+        key=lambda item: (item.path.name != "test_slurm.py", "workflow" not in item.path.parts[-2:])
+    )
+
+
 @pytest.fixture(scope="session")
 def data():
     """The folder of real datasets."""

@@ -5,7 +5,8 @@ set -euo pipefail
 state=/var/lib/merflow-slurm
 
 running() {
-  [ -s "$state/$1.pid" ] && [ "$(ps -o comm= -p "$(cat "$state/$1.pid")")" = "$1" ]
+  local id
+  id=$(cat "$state/$1.pid" 2> /dev/null) && [ -n "$id" ] && [ "$(ps -o comm= -p "$id")" = "$1" ]
 }
 
 if running slurmctld; then
