@@ -139,7 +139,10 @@ def _join_copies(
         if one.key != other.key:  # The dataset's own remarks name identical files.
             differ = "" if one.label == other.label else " Their labels differ."
             remarks.append(
-                (one.id, f"The same recording as '{other.id}': they share a fold.{differ}")
+                (
+                    one.id,
+                    f"The same recording as '{other.id}': they share a fold under `nested`.{differ}",
+                )
             )
     return [replace(song, group=group) for song, group in zip(songs, groups, strict=True)], remarks
 

@@ -23,6 +23,7 @@ from merflow.report.page import write_report
 from merflow.report.sheets import read_tsv, write_tsv
 
 _LISTING = ".files"
+_ONLY_WITH_ROWS = ("curves", "topics")
 _EXPLAINED = ("cluster_features", "cluster_lime", "cluster_importance")
 _COMPARED = ("songs", "skipped", "scores", "significance", "folds", "fold_scores")
 
@@ -58,7 +59,7 @@ def publish(
         for name, frame in tables.items():
             if name == "predictions":
                 frame.to_parquet(draft / "predictions.parquet", index=False)
-            else:
+            elif len(frame) or name not in _ONLY_WITH_ROWS:
                 write_tsv(draft / f"{name}.tsv", frame)
         for name, file in copies.items():
             shutil.copyfile(file, draft / name)

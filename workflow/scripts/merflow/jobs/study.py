@@ -209,6 +209,6 @@ class Study:
             if kind in roles:
                 found.setdefault(roles[kind], set()).add(method.partition(".")[0])
             if stage.weights:
-                weights = f"{stage.weights.model} ({stage.weights.version[:12]})"
+                weights = f"{stage.weights.model} ({stage.weights.version[:12] or 'not found'})"
                 found.setdefault(f"{owners.get(kind, kind)} weights", set()).add(weights)
         return {role: ", ".join(sorted(methods)) for role, methods in found.items()}
