@@ -25,3 +25,8 @@ for daemon in slurmd slurmctld munged; do
     done
   fi
 done
+
+# Snakemake's SLURM plugin asks the cluster at every start, and waits for one that is down.
+if grep -qsF "merflow's tests/slurm/start.sh" /etc/slurm/slurm.conf; then
+  rm -f /etc/slurm/slurm.conf /etc/slurm/gres.conf
+fi
