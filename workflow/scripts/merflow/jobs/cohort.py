@@ -138,12 +138,8 @@ def _join_copies(
     for one, other in ((songs[first], songs[second]) for first, second in pairs):
         if one.key != other.key:  # The dataset's own remarks name identical files.
             differ = "" if one.label == other.label else " Their labels differ."
-            remarks.append(
-                (
-                    one.id,
-                    f"The same recording as '{other.id}': they share a fold under `nested`.{differ}",
-                )
-            )
+            fact = f"The same recording as '{other.id}': they share a fold under `nested`."
+            remarks.append((one.id, fact + differ))
     return [replace(song, group=group) for song, group in zip(songs, groups, strict=True)], remarks
 
 
