@@ -1,4 +1,4 @@
-"""Gets a text encoder or a Whisper model, with its tokenizer, from the hub or a folder."""
+"""Gets a model of transformers, with its tokenizer, from the hub or a folder."""
 
 from collections.abc import Callable
 from typing import Any
@@ -23,6 +23,11 @@ def fetch_checked(model: str, load: Callable[[str, str], object], key: str) -> s
             f"huggingface.co, or set `{key}` to a folder that holds the model."
         ) from error
     return folder
+
+
+def fetch_base(model: str) -> str:
+    """The local folder of a model that is to be tuned. Its learner checks the weights."""
+    return fetch_checked(model, lambda folder, _: load_tokenizer(folder), "evaluation.text")
 
 
 def load_network(kind: Any, folder: str, device: str) -> Any:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +15,8 @@ import transformers
 from numpy.typing import NDArray
 
 from merflow.audio.devices import autocast
+from merflow.checkpoints import fetch_checked
 from merflow.errors import InputError
-from merflow.hub import local_folder
 
 # A checkpoint's `model_type`: its family, and the class that holds its encoder. MERT is a HuBERT
 # by another name, so loading it as one runs none of the code that is published with it.
@@ -90,17 +90,9 @@ def _half_precision(device: torch.device) -> AbstractContextManager[object]:
 def fetch(model: str) -> str:
     """The local folder of a model, downloaded if need be, and seen to load."""
     try:
-        folder = local_folder(model)
-        load(folder, "cpu", ())
-    except (OSError, ValueError, RuntimeError) as error:
-        cause = str(error).strip().partition("\n")[0]
-        raise InputError(
-            f"The encoder '{model}' cannot be loaded ({cause}). Run once on a machine that reaches "
-            "huggingface.co, or set `embedding.model` to a folder that holds the model."
-        ) from error
+        return fetch_checked(model, partial(load, layers=()), "embedding.model")
     finally:
         load.cache_clear()
-    return folder
 
 
 @lru_cache(maxsize=1)

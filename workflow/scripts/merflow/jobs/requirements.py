@@ -30,7 +30,7 @@ def requirements(model: str | None, pretrained: Pretrained) -> Requirements:
     deciding = text.deciding(model)
     weights = {
         key: pretrained.get(
-            f"evaluation.text.{key}", "merflow.jobs.fetching:fetch", "choose another model"
+            f"evaluation.text.{key}", "merflow.checkpoints:fetch_base", "choose another model"
         )
         for key in _BASE_MODEL_KEYS
         if key in deciding

@@ -3,6 +3,7 @@
 import importlib
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from merflow.datasets.files import walk
@@ -88,8 +89,14 @@ def weights_job(weights: Weights, interpreter: Job | None = None) -> Job:
 def fetch(target: Path, weights: Weights) -> None:
     if weights.problem:
         raise InputError(weights.problem)
-    module, _, name = weights.fetcher.partition(":")
-    path = getattr(importlib.import_module(module), name)(weights.model)
+    path = _local_path(weights.fetcher, weights.model, weights.version)
     if not Path(weights.model).exists() and weights.version not in Path(path).parts:
         raise InputError(f"'{weights.model}' has a new version on the hub. Run the command again.")
     target.write_text(path)
+
+
+@cache
+def _local_path(fetcher: str, model: str, _version: str) -> str:
+    """Checking loads the model, which `merflow.extract` must not pay for with every song."""
+    module, _, name = fetcher.partition(":")
+    return str(getattr(importlib.import_module(module), name)(model))
