@@ -7,11 +7,14 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
 
 from live_runs import assert_none_left, assert_same_tables, running, said, wait_until
+from merflow.jobs.products import remove_stamps
 from workflows import write_songs
 
 KILLS = 20
@@ -48,6 +51,14 @@ def finished(results):
     )
 
 
+def has_run_for(process, seconds):
+    """Counts its workers' CPU too, since a short run's own may never come to that much."""
+    with suppress(psutil.NoSuchProcess):
+        family = [process, *process.children(recursive=True)]
+        return sum(member.cpu_times().user for member in family) >= seconds
+    return False
+
+
 def test_a_run_killed_at_twenty_random_moments_ends_as_an_undisturbed_one(project):
     write_songs(project.folder / "songs")
     project.configure()
@@ -59,13 +70,16 @@ def test_a_run_killed_at_twenty_random_moments_ends_as_an_undisturbed_one(projec
     # The last files come too close to the end for a kill to be sure of landing.
     goals = sorted(chance.choices(range(finished(undisturbed) - 3), k=KILLS))
     for goal in goals:
+        # The last kill may have come after the report, and a run needs work to be killed in.
+        remove_stamps(results / "study")
         with running(project, "--cores", "1") as run:
             if finished(results) < goal:
                 wait_until(lambda goal=goal: finished(results) >= goal, run)
                 time.sleep(chance.uniform(0, 0.02))
             else:  # While it starts or plans.
-                moment, times = chance.uniform(0.3, 1.2), psutil.Process(run.pid).cpu_times
-                wait_until(lambda moment=moment, times=times: times().user >= moment, run)
+                wait_until(
+                    partial(has_run_for, psutil.Process(run.pid), chance.uniform(0.3, 1.2)), run
+                )
         assert run.returncode == -signal.SIGKILL, said(project)
         assert_none_left(project.folder)
 
