@@ -1,6 +1,6 @@
 """Pretrained weights: which version a name stands for, and the job that fetches them once."""
 
-import importlib
+import pkgutil
 import re
 from dataclasses import dataclass
 from functools import cache
@@ -98,5 +98,4 @@ def fetch(target: Path, weights: Weights) -> None:
 @cache
 def _local_path(fetcher: str, model: str, _version: str) -> str:
     """Checking loads the model, which `merflow.extract` must not pay for with every song."""
-    module, _, name = fetcher.partition(":")
-    return str(getattr(importlib.import_module(module), name)(model))
+    return str(pkgutil.resolve_name(fetcher)(model))

@@ -3,10 +3,10 @@
 This file is run as a script, because MT3's environment does not have merflow installed.
 """
 
-import importlib
 import importlib.util
 import os
 import pickle
+import pkgutil
 import resource
 import signal
 import sys
@@ -35,8 +35,7 @@ def _serve(request: bytes) -> tuple[str, str]:
 
     try:
         function, target, arguments = pickle.loads(request)
-        module, _, name = function.partition(":")
-        getattr(importlib.import_module(module), name)(target, **arguments)
+        pkgutil.resolve_name(function)(target, **arguments)
         with target.open("rb") as written:
             os.fsync(written.fileno())
     except InputError as error:

@@ -1,6 +1,6 @@
 """Who runs the song jobs: the calling process, or warm ones on every core."""
 
-import importlib
+import pkgutil
 import sys
 import uuid
 from collections.abc import Sequence
@@ -47,9 +47,8 @@ class Crew:
             return
         job.output.parent.mkdir(parents=True, exist_ok=True)
         partial = job.output.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
-        module, _, name = job.function.partition(":")
         try:
-            getattr(importlib.import_module(module), name)(partial, **job.arguments)
+            pkgutil.resolve_name(job.function)(partial, **job.arguments)
             partial.replace(job.output)
         finally:
             partial.unlink(missing_ok=True)
