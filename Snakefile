@@ -8,7 +8,7 @@ min_version("9.27")
 
 sys.path.insert(0, f"{workflow.basedir}/workflow/scripts")
 
-from merflow.jobs.workflow import Run
+from merflow.jobs.scheduling.workflow import Run
 
 merflow = Run(workflow, config)
 

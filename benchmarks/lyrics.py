@@ -27,7 +27,7 @@ from merflow.demo.compose import compose
 from merflow.demo.synthesis import render
 from merflow.features import lyrics as encoder
 from merflow.features.standard import extractor as standard
-from merflow.jobs.targets import cohort_of
+from merflow.jobs.learning.targets import cohort_of
 from merflow.learn.engine import run_unit
 from merflow.learn.settings import Evaluation, units
 from merflow.lyrics import transcribe as whisper

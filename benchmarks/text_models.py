@@ -24,7 +24,7 @@ from merflow.datasets.load import load_songs
 from merflow.datasets.settings import Source
 from merflow.features import lyrics as encoder
 from merflow.hub import local_folder
-from merflow.jobs.targets import cohort_of
+from merflow.jobs.learning.targets import cohort_of
 from merflow.learn.engine import run_unit
 from merflow.learn.folds import outer_folds
 from merflow.learn.settings import TEXT_MODELS, Evaluation, Text, units

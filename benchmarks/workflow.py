@@ -23,10 +23,10 @@ from pathlib import Path
 import yaml
 
 from merflow.config import load_config
-from merflow.jobs import timings
 from merflow.jobs.job import RESULTS, SONGS
-from merflow.jobs.plan import Plan
-from merflow.jobs.pool import WORKER_SETTINGS
+from merflow.jobs.planning.plan import Plan
+from merflow.jobs.running import timings
+from merflow.jobs.running.pool import WORKER_SETTINGS
 
 RUN = sys.executable, "-m", "merflow", "run"
 SLURM = (

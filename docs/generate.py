@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from merflow.config import Config
 from merflow.features.catalogue import glossaries
 from merflow.features.glossary import Term
-from merflow.jobs.feature_sets import BUILT_IN
+from merflow.jobs.songs.feature_sets import BUILT_IN
 
 DOCS = Path(__file__).parent
 

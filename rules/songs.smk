@@ -1,4 +1,4 @@
-# A rule for each stage that the config needs: merflow/jobs/stages.py says what each one reads.
+# A rule for each stage that the config needs. merflow/jobs/songs/stages.py says what each reads.
 for stage, target in merflow.stages():
 
     rule:

@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 from merflow.audio.mt3_notes import DRUMS, OFF, ON, PITCHES, PROGRAMS, TIE, TIMES
-from merflow.jobs.pool import Worker
+from merflow.jobs.running.pool import Worker
 
 PYTHON = os.environ.get("MERFLOW_MT3_PYTHON")
 needs_mt3 = pytest.mark.skipif(not PYTHON, reason="MERFLOW_MT3_PYTHON is not set")

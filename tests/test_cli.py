@@ -10,7 +10,7 @@ import pytest
 from dataset_files import write
 from merflow.cli import main
 from merflow.config import read_yaml
-from merflow.jobs.lock import lock_results
+from merflow.jobs.running.lock import lock_results
 
 
 @pytest.fixture(autouse=True)

@@ -9,9 +9,9 @@ import numpy as np
 
 from merflow.apply.library import Library, Track
 from merflow.config import Limits, load_config
-from merflow.jobs.applying.crew import Crew
-from merflow.jobs.model_jobs import model_job
-from merflow.jobs.plan import Plan
+from merflow.jobs.planning.model_jobs import model_job
+from merflow.jobs.planning.plan import Plan
+from merflow.jobs.running.crew import Crew
 from workflows import QUICK
 
 

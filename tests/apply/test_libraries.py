@@ -9,7 +9,7 @@ import merflow
 from merflow.config import load_config
 from merflow.errors import InputError
 from merflow.jobs.applying.shelving import about
-from merflow.jobs.plan import Plan
+from merflow.jobs.planning.plan import Plan
 from trained_models import train
 from workflows import QUICK
 

@@ -192,7 +192,7 @@ def test_supplied_stems_are_paired_and_cut_with_their_song(own, tmp_path):
 
 
 def test_a_model_cannot_choose_the_weights_that_are_loaded(tmp_path, monkeypatch):
-    from merflow.jobs import weights
+    from merflow.jobs.songs import weights
     from tiny_text_models import write_tiny_encoder
 
     write_lyrics(tmp_path / "lyrics", 8)

@@ -19,7 +19,7 @@ from merflow.apply.library import read_library
 from merflow.audio.signal import RATE
 from merflow.cli import main
 from merflow.errors import InputError
-from merflow.jobs import song
+from merflow.jobs.songs import song
 from trained_models import altered, train
 
 

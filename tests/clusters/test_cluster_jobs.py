@@ -11,8 +11,9 @@ from merflow.clusters.labels import compare_with_labels
 from merflow.clusters.placer import Placer
 from merflow.config import load_config
 from merflow.errors import InputError
-from merflow.jobs import cluster_jobs, clustering
-from merflow.jobs.plan import Plan
+from merflow.jobs.learning import clustering
+from merflow.jobs.planning import cluster_jobs
+from merflow.jobs.planning.plan import Plan
 from merflow.learn.study import Cohort
 from merflow.report.page import write_report
 from planted_clusters import noise, planted

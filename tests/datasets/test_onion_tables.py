@@ -12,9 +12,9 @@ from merflow.datasets.keys import Hashes
 from merflow.datasets.load import load_songs
 from merflow.datasets.settings import Source
 from merflow.features.essentia_set import descriptors
-from merflow.jobs.feature_sets import FeatureSets
 from merflow.jobs.selection import matches
-from merflow.jobs.stages import Pretrained
+from merflow.jobs.songs.feature_sets import FeatureSets
+from merflow.jobs.songs.stages import Pretrained
 
 IDS = ["0009fFIM1eYThaPg", "0010xmHR6UICBOYT", "1e50000000000000"]
 FUNCTIONALS = """max min range maxPos minPos amean linregc1 linregc2 linregerrA linregerrQ stddev

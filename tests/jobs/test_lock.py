@@ -4,10 +4,11 @@ import sys
 import pytest
 
 from merflow.errors import InputError
-from merflow.jobs.lock import lock_results
+from merflow.jobs.running.lock import lock_results
 
 HOLD = (
-    "from merflow.jobs.lock import lock_results; held = lock_results(); print(flush=True); input()"
+    "from merflow.jobs.running.lock import lock_results; "
+    "held = lock_results(); print(flush=True); input()"
 )
 
 

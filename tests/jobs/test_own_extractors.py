@@ -10,7 +10,7 @@ import pytest
 import merflow
 from merflow.audio.signal import RATE
 from merflow.errors import InputError
-from merflow.jobs.own_extractors import check_helpers, load, parameters
+from merflow.jobs.songs.own_extractors import check_helpers, load, parameters
 
 TONE = 0.5 * np.sin(np.arange(RATE) / 10)
 

@@ -4,7 +4,7 @@ import pytest
 
 from merflow.config import load_config
 from merflow.errors import InputError
-from merflow.jobs.plan import Plan
+from merflow.jobs.planning.plan import Plan
 from tiny_demucs import write_tiny_demucs
 from workflows import QUICK, write_songs
 

@@ -9,8 +9,8 @@ import pytest
 
 from live_runs import assert_none_left, wait_until
 from merflow.errors import InputError
-from merflow.jobs import gpus
-from merflow.jobs.pool import JobError, Pool
+from merflow.jobs.running import gpus
+from merflow.jobs.running.pool import JobError, Pool
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux keeps a peak")
 
@@ -148,7 +148,7 @@ def test_closing_ends_a_busy_worker_and_refuses_further_jobs(make_pool):
 
 def test_a_killed_parent_takes_a_hung_worker_and_its_children_along(make_pool):
     program = (
-        "from pathlib import Path; from merflow.jobs.pool import Worker; import sys\n"
+        "from pathlib import Path; from merflow.jobs.running.pool import Worker; import sys\n"
         "Worker(sys.executable, '').call('chores:hang', Path('answer'), {}, 600)"
     )
     with subprocess.Popen([sys.executable, "-c", program]) as parent:

@@ -3,15 +3,15 @@ from pathlib import Path
 import pytest
 
 from merflow.config import Limits
-from merflow.jobs import timings
-from merflow.jobs.allocation import allocate
-from merflow.jobs.costs import Costs
 from merflow.jobs.job import SONGS, WORK, Job
-from merflow.jobs.pool import JobError
-from merflow.jobs.runner import Runner
-from merflow.jobs.song import Place, read_result
-from merflow.jobs.song_jobs import song_job
-from merflow.jobs.stage import Stage
+from merflow.jobs.running import timings
+from merflow.jobs.running.costs import Costs
+from merflow.jobs.running.pool import JobError
+from merflow.jobs.running.runner import Runner
+from merflow.jobs.scheduling.allocation import allocate
+from merflow.jobs.songs.song import Place, read_result
+from merflow.jobs.songs.song_jobs import song_job
+from merflow.jobs.songs.stage import Stage
 
 PLACE = Place(SONGS, {"audio": Path("my song.mp3")}, {})
 

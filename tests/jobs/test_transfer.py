@@ -10,7 +10,7 @@ import pytest
 from html_page import by_id, parse_page, rows_of, text_of
 from merflow.config import load_config
 from merflow.errors import InputError
-from merflow.jobs.plan import Plan
+from merflow.jobs.planning.plan import Plan
 from merflow.report.sheets import read_tsv
 from workflows import QUICK
 

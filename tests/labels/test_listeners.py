@@ -18,8 +18,8 @@ from merflow.datasets.keys import Hashes
 from merflow.datasets.load import load_songs
 from merflow.datasets.settings import Source
 from merflow.errors import InputError
-from merflow.jobs import building
-from merflow.jobs.plan import Plan
+from merflow.jobs.planning.plan import Plan
+from merflow.jobs.publishing import building
 from merflow.labels.sheets import COLUMNS, read_sheet, song_key
 from merflow.report.sheets import read_tsv
 from tagged_songs import MOODS, by_song, emotion_keys, even_songs, quadrant_keys, write_rows

@@ -6,7 +6,7 @@ import numpy as np
 import soundfile
 
 from live_runs import assert_same_tables
-from merflow.jobs.feature_sets import BUILT_IN
+from merflow.jobs.songs.feature_sets import BUILT_IN
 from workflows import write_songs
 
 CLUSTER = "--workflow-profile", "slurm", "--resources", "gpu=3"

@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from live_runs import assert_none_left, assert_same_tables, running, said, wait_until
-from merflow.jobs.products import remove_stamps
+from merflow.jobs.publishing.products import remove_stamps
 from workflows import write_songs
 
 KILLS = 20

@@ -8,7 +8,7 @@ import pytest
 
 from merflow.audio.midi import read_midi
 from merflow.config import Mt3
-from merflow.jobs import environment
+from merflow.jobs.songs import environment
 from mt3_calls import PYTHON, RIFF, mt3_process, needs_mt3
 from tiny_demucs import write_tiny_demucs
 from workflows import Project, write_songs

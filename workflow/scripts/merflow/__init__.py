@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from merflow.jobs.applying.model import load_model
-    from merflow.jobs.direct import extract
+    from merflow.jobs.songs.direct import extract
     from merflow.learn.transformer import ReliefF
 
 __version__ = "0.1.0"
@@ -16,7 +16,7 @@ __all__ = ["ReliefF", "extract", "load_model"]
 
 _HOMES = {
     "ReliefF": "merflow.learn.transformer",
-    "extract": "merflow.jobs.direct",
+    "extract": "merflow.jobs.songs.direct",
     "load_model": "merflow.jobs.applying.model",
 }
 

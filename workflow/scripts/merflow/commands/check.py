@@ -7,12 +7,12 @@ from pathlib import Path
 
 from merflow.commands.directory import enter
 from merflow.config import load_config, read_configs
-from merflow.jobs.costs import Costs
-from merflow.jobs.gpus import visible_gpus
 from merflow.jobs.job import RESULTS, Job, count_by_rule
-from merflow.jobs.plan import Plan
-from merflow.jobs.study import Study
-from merflow.jobs.whereabouts import usable_cores
+from merflow.jobs.planning.plan import Plan
+from merflow.jobs.planning.study import Study
+from merflow.jobs.running.costs import Costs
+from merflow.jobs.running.gpus import visible_gpus
+from merflow.jobs.running.whereabouts import usable_cores
 
 
 def main(configfile: list[Path], directory: Path) -> int:

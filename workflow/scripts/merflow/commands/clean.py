@@ -4,9 +4,9 @@ from pathlib import Path
 
 from merflow.commands.directory import enter
 from merflow.config import load_config, read_yaml
-from merflow.jobs.cleaning import remove, unused
-from merflow.jobs.lock import lock_results
-from merflow.jobs.plan import Plan
+from merflow.jobs.planning.cleaning import remove, unused
+from merflow.jobs.planning.plan import Plan
+from merflow.jobs.running.lock import lock_results
 
 
 def main(configfile: list[Path], directory: Path, delete: bool) -> None:

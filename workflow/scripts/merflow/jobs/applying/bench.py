@@ -11,13 +11,13 @@ import soundfile
 
 from merflow.datasets.songs import Song
 from merflow.jobs.applying.cache import Cache, read_entry, write_entry
-from merflow.jobs.applying.crew import Crew
 from merflow.jobs.fingerprint import code_of, digest
 from merflow.jobs.job import Job
-from merflow.jobs.song import Place, read_result, skip_reason
-from merflow.jobs.song_jobs import song_job
-from merflow.jobs.stage import Stage
-from merflow.jobs.stages import MIX, SIGNATURE
+from merflow.jobs.running.crew import Crew
+from merflow.jobs.songs.song import Place, read_result, skip_reason
+from merflow.jobs.songs.song_jobs import song_job
+from merflow.jobs.songs.stage import Stage
+from merflow.jobs.songs.stages import MIX, SIGNATURE
 from merflow.learn.settings import TEXT
 
 _CUT = "merflow.jobs.applying.cutting:cut"

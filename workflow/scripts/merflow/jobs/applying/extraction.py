@@ -18,11 +18,11 @@ from merflow.apply.excerpts import Windows
 from merflow.datasets.songs import Song
 from merflow.jobs.applying.bench import Bench, Outline, main_stage
 from merflow.jobs.applying.cache import Cache
-from merflow.jobs.applying.crew import Crew
-from merflow.jobs.feature_sets import Part
-from merflow.jobs.pool import JobError
-from merflow.jobs.stage import Stage
-from merflow.jobs.stages import MIX
+from merflow.jobs.running.crew import Crew
+from merflow.jobs.running.pool import JobError
+from merflow.jobs.songs.feature_sets import Part
+from merflow.jobs.songs.stage import Stage
+from merflow.jobs.songs.stages import MIX
 
 REPEATS = Stage("repeats", "merflow.apply.repetition:most_repeated", {"signal": MIX}, "array")
 # Songs under way for each core, so that a long one at the head of the line idles none.

@@ -12,13 +12,13 @@ from merflow.apply.records import Sheet, rounded
 from merflow.config import Config
 from merflow.errors import InputError
 from merflow.jobs.applying.cache import Cache
-from merflow.jobs.applying.crew import Crew
 from merflow.jobs.applying.model import Model
 from merflow.jobs.applying.pages import write_map
 from merflow.jobs.applying.shelving import shelve
 from merflow.jobs.job import RESULTS
-from merflow.jobs.pool import JobError
-from merflow.jobs.products import remove_stamps
+from merflow.jobs.publishing.products import remove_stamps
+from merflow.jobs.running.crew import Crew
+from merflow.jobs.running.pool import JobError
 from merflow.report.cells import line
 
 

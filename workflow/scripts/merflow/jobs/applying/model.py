@@ -25,14 +25,14 @@ from merflow.datasets.songs import MEDIA, Song
 from merflow.errors import InputError
 from merflow.jobs.applying import recipe, tables
 from merflow.jobs.applying.cache import Cache, read_entry, write_entry
-from merflow.jobs.applying.crew import Crew
 from merflow.jobs.applying.extraction import REPEATS, Extraction
 from merflow.jobs.applying.probing import probe_features
-from merflow.jobs.feature_sets import Part
 from merflow.jobs.fingerprint import digest
 from merflow.jobs.job import WORK
-from merflow.jobs.stages import SIGNATURE, Pretrained
-from merflow.jobs.whereabouts import usable_cores
+from merflow.jobs.running.crew import Crew
+from merflow.jobs.running.whereabouts import usable_cores
+from merflow.jobs.songs.feature_sets import Part
+from merflow.jobs.songs.stages import SIGNATURE, Pretrained
 
 Paths: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 # The closer the windows, the more there are to analyse.

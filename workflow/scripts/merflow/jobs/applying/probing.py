@@ -7,10 +7,10 @@ from pathlib import Path
 from merflow.apply.probe import unpack
 from merflow.datasets.keys import content_key
 from merflow.jobs.applying.bench import read_features
-from merflow.jobs.applying.crew import Crew
-from merflow.jobs.feature_sets import Part
-from merflow.jobs.song import Place, skip_reason
-from merflow.jobs.song_jobs import song_job
+from merflow.jobs.running.crew import Crew
+from merflow.jobs.songs.feature_sets import Part
+from merflow.jobs.songs.song import Place, skip_reason
+from merflow.jobs.songs.song_jobs import song_job
 
 
 def probe_features(

@@ -15,9 +15,9 @@ from merflow.config import Config, Dataset
 from merflow.datasets.files import examples
 from merflow.errors import InputError
 from merflow.jobs.applying.cache import Cache
-from merflow.jobs.feature_sets import EXTRACTORS, FeatureSets, Part
-from merflow.jobs.stage import Stage
-from merflow.jobs.stages import Pretrained
+from merflow.jobs.songs.feature_sets import EXTRACTORS, FeatureSets, Part
+from merflow.jobs.songs.stage import Stage
+from merflow.jobs.songs.stages import Pretrained
 from merflow.learn.fitted import Fitted
 from merflow.learn.settings import LYRICS
 from merflow.settings import Settings

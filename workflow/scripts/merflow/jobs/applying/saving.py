@@ -17,17 +17,17 @@ from merflow.apply.probe import probe_files
 from merflow.config import Limits
 from merflow.datasets.songs import Song
 from merflow.jobs.applying.bench import main_stage, read_outline
-from merflow.jobs.applying.crew import Crew
 from merflow.jobs.applying.probing import probe_features
 from merflow.jobs.applying.recipe import ingredient, with_base
-from merflow.jobs.feature_sets import Part
-from merflow.jobs.frames import read_frames
-from merflow.jobs.inputs import read_cohort, read_views
-from merflow.jobs.search import with_local_weights
+from merflow.jobs.learning.frames import read_frames
+from merflow.jobs.learning.inputs import read_cohort, read_views
+from merflow.jobs.learning.search import with_local_weights
+from merflow.jobs.running.crew import Crew
 from merflow.jobs.selection import Inputs
-from merflow.jobs.song_jobs import place_of, song_job
-from merflow.jobs.stage import Stage
-from merflow.jobs.weights import Weights
+from merflow.jobs.songs.feature_sets import Part
+from merflow.jobs.songs.song_jobs import place_of, song_job
+from merflow.jobs.songs.stage import Stage
+from merflow.jobs.songs.weights import Weights
 from merflow.learn.final import fit_final
 from merflow.learn.metrics import HEADLINE
 from merflow.learn.scaling import quantiles

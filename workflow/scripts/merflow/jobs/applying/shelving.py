@@ -10,7 +10,7 @@ from merflow.datasets.songs import Song
 from merflow.jobs.applying.bench import name_of
 from merflow.jobs.applying.cache import read_entry
 from merflow.jobs.applying.model import Model
-from merflow.jobs.stages import SIGNATURE
+from merflow.jobs.songs.stages import SIGNATURE
 from merflow.report import wording
 
 

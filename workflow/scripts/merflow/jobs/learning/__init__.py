@@ -1,0 +1,1 @@
+"""What the jobs of a study run, from its feature table to its scores and clusters."""

@@ -1,0 +1,1 @@
+"""What the jobs run that write the files which users read."""

@@ -1,0 +1,1 @@
+"""A plan as Snakemake sees it. `workflow` is all that the rules call."""
