@@ -8,34 +8,24 @@ import soxr
 import torch
 from demucs.api import Separator
 from demucs.htdemucs import HTDemucs
-from huggingface_hub import constants
-from huggingface_hub.errors import LocalEntryNotFoundError
+from huggingface_hub.utils import httpx
+from torch.nn.modules.module import register_module_forward_hook
 
 from audio_files import encode, tone
-from merflow.audio import demucs, demucs_weights
+from fake_hub import fake_hub
+from merflow.audio import demucs
 from merflow.audio.decode import decode
 from merflow.audio.signal import RATE
+from merflow.config import Demucs
 from merflow.errors import InputError
+from merflow.hub import commit
 from tiny_demucs import write_hub_layout, write_tiny_demucs
 
 
 @pytest.fixture(autouse=True)
-def hub(tmp_path, monkeypatch):
-    """A folder of repositories that stands in for Hugging Face, and an empty cache."""
-    served, cache = tmp_path / "served", tmp_path / "cache"
-
-    def download(repository, name):
-        if not (served / repository / name).exists():
-            raise LocalEntryNotFoundError("no connection")
-        cached = cache / f"models--{repository.replace('/', '--')}"
-        for part in ("refs", "snapshots/abc"):
-            (cached / part).mkdir(parents=True, exist_ok=True)
-        (cached / "refs/main").write_text("abc")
-        return shutil.copy(served / repository / name, cached / "snapshots/abc")
-
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(cache))
-    monkeypatch.setattr(demucs_weights, "hf_hub_download", download)
-    return served
+def hub(tmp_path_factory):
+    with fake_hub(tmp_path_factory.mktemp("hub")) as hub:
+        yield hub
 
 
 @pytest.fixture(scope="module")
@@ -56,12 +46,33 @@ def separate(song, weights):
     return demucs.separate(song, decode(song).signal, weights=weights, device="cpu")
 
 
-def test_stems_are_those_of_demucs_itself(song, weights):
+def assert_stems_of(separator, song, stems):
     original = torch.from_numpy(soundfile.read(song, dtype="float32")[0].T)
-    _, expected = Separator("tiny", Path(weights).parent, "cpu", shifts=0).separate_tensor(original)
-    for name, stem in vars(separate(song, weights)).items():
+    _, expected = separator.separate_tensor(original)
+    for name, stem in vars(stems).items():
         mono = soxr.resample(expected[name].mean(0).numpy(), 44_100, RATE)
         assert np.abs(stem - mono).max() < 1e-4 * np.abs(mono).max()
+
+
+def test_stems_are_those_of_demucs_itself(song, weights):
+    theirs = Separator("tiny", Path(weights).parent, "cpu", shifts=0)
+    assert_stems_of(theirs, song, separate(song, weights))
+
+
+def test_the_default_is_the_model_that_demucs_itself_downloads(hub, song):
+    write_hub_layout(hub.publish("adefossez/HTDemucs"), "htdemucs", half=True)
+    ours = separate(song, demucs.fetch(Demucs().model))
+    assert_stems_of(Separator("hf://htdemucs", device="cpu", shifts=0), song, ours)
+    assert sorted(hub.downloaded) == ["0a1b2c30.safetensors", "htdemucs.yaml"]
+
+
+def test_of_a_network_for_each_source_only_two_run_and_give_demucs_stems(hub, song):
+    write_hub_layout(hub.publish("adefossez/HTDemucs-ft"), "htdemucs_ft", np.eye(4).tolist())
+    ran = set()
+    with register_module_forward_hook(lambda module, *_: ran.add(module)):
+        ours = separate(song, demucs.fetch(Demucs(model="htdemucs_ft").model))
+    assert sum(isinstance(module, HTDemucs) for module in ran) == 2
+    assert_stems_of(Separator("hf://htdemucs_ft", device="cpu", shifts=0), song, ours)
 
 
 def test_a_second_run_gives_the_same_stems_without_loading_again(song, weights, monkeypatch):
@@ -107,12 +118,18 @@ def test_segments_shrink_until_they_fit_and_only_for_that_song(
     assert np.array_equal(separate(song, weights).vocals, roomy.vocals)
 
 
-@pytest.mark.parametrize("name", ["htdemucs_ft", "hf://htdemucs_ft", "adefossez/HTDemucs-ft"])
-def test_a_hub_model_is_downloaded_once(hub, name):
-    write_hub_layout(hub / "adefossez/HTDemucs-ft", "htdemucs_ft")
-    fetched = demucs.fetch(name)
-    shutil.rmtree(hub)
-    assert demucs.fetch(name) == fetched
+def test_a_repository_of_any_name_is_downloaded_once(hub):
+    write_hub_layout(hub.publish("someone/my-stems"), "bag")
+    fetched = demucs.fetch("someone/my-stems")
+    hub.fault = AssertionError("the hub was asked")
+    assert demucs.fetch("someone/my-stems") == fetched
+
+
+def test_the_weights_are_of_the_version_that_was_planned_with(hub):
+    write_hub_layout(hub.publish("adefossez/HTDemucs"), "htdemucs")
+    planned = commit("adefossez/HTDemucs")
+    write_hub_layout(hub.publish("adefossez/HTDemucs"), "htdemucs", half=True)
+    assert Path(demucs.fetch("adefossez/HTDemucs")).parent.name == planned
 
 
 def test_both_formats_of_weights_give_the_same_stems(tmp_path, song, weights):
@@ -127,9 +144,10 @@ def test_a_list_may_name_checkpoints_that_have_checksums(tmp_path, weights):
     assert demucs.fetch(str(tmp_path)) == str(tmp_path / "htdemucs.yaml")
 
 
-def test_a_failed_download_names_the_ways_out():
+def test_a_failed_download_names_the_ways_out(hub):
+    hub.fault = httpx.ConnectError("no connection")
     with pytest.raises(InputError, match=r"adefossez/HTDemucs .*no connection.*spectral"):
-        demucs.fetch("htdemucs")
+        demucs.fetch("adefossez/HTDemucs")
 
 
 @pytest.mark.parametrize(

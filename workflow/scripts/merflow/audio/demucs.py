@@ -27,7 +27,7 @@ _SMALLEST_SCALE = 1e-8
 
 
 def fetch(model: str) -> str:
-    """The local `weights` for a hub name, a folder or a file, downloaded if need be.
+    """The local `weights` for a repository on the hub, a folder or a file, downloaded if need be.
 
     They are loaded once, so that bad weights stop a run before it starts, with an `InputError`.
     """
@@ -68,7 +68,12 @@ def separate(source: Path, mix: Signal, *, weights: str, device: str) -> Stems:
 
 @lru_cache(maxsize=1)
 def _model(weights: str, device: str) -> BagOfModels:
-    return load(Path(weights)).to(device).eval()
+    """Without the networks that have no say in `_SOURCES`: half of those of `htdemucs_ft`."""
+    bag = load(Path(weights))
+    wanted = [bag.sources.index(name) for name in _SOURCES]
+    needed = np.flatnonzero(np.array(bag.weights)[:, wanted].any(axis=1))
+    kept = BagOfModels([bag.models[n] for n in needed], [bag.weights[n] for n in needed])
+    return kept.to(device).eval()
 
 
 def _overlap_add(

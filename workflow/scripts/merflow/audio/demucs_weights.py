@@ -5,13 +5,11 @@ from pathlib import Path
 
 import yaml
 from demucs.apply import BagOfModels
-from demucs.hf import DEFAULT_NAMESPACE, hf_repo_name, load_safetensors_model
+from demucs.hf import hf_repo_name, load_safetensors_model
 from demucs.states import load_model
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import EntryNotFoundError, HfHubHTTPError, HFValidationError
-from huggingface_hub.utils import httpx  # type: ignore[attr-defined]
 
 from merflow.errors import InputError
+from merflow.hub import download
 
 WAYS_OUT = (
     "Name a model on Hugging Face, such as htdemucs, on a machine that can reach it; or name a "
@@ -20,7 +18,7 @@ WAYS_OUT = (
 )
 
 _LOADERS = {".safetensors": load_safetensors_model, ".th": load_model}
-_HUB_NAME = re.compile(r"(?:hf://)?(?:(?P<owner>\w[\w.-]*)/)?(?P<name>\w[\w-]*)")
+_REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 def locate(model: str) -> Path:
@@ -30,8 +28,8 @@ def locate(model: str) -> Path:
         return path.absolute()
     if path.is_dir():
         return _only_model(path).absolute()
-    if name := _HUB_NAME.fullmatch(model):
-        return _download(name["owner"] or DEFAULT_NAMESPACE, name["name"])
+    if _REPOSITORY.fullmatch(model):
+        return _download(model)
     raise InputError(f"The Demucs weights {model} do not exist. {WAYS_OUT}")
 
 
@@ -68,23 +66,15 @@ def _checkpoint(folder: Path, signature: str) -> Path:
     raise FileNotFoundError(f"no checkpoint named {signature} is in {folder}")
 
 
-def _download(owner: str, name: str) -> Path:
-    """Takes Demucs's name for a model (htdemucs_ft) or its repository's (HTDemucs-ft)."""
-    name = name.removeprefix("Demucs-").lower().replace("-", "_")
-    repository = f"{owner}/{hf_repo_name(name)}"
+def _download(repository: str) -> Path:
     try:
-        definition = _hub_file(repository, f"{name}.yaml")
-        for signature in yaml.safe_load(definition.read_bytes())["models"]:
-            _hub_file(repository, f"{signature}.safetensors")
-    except (EntryNotFoundError, HfHubHTTPError, HFValidationError, httpx.HTTPError) as error:
-        cause = str(error).strip().partition("\n")[0]
+        folder = download(repository, ["*.yaml", "*.safetensors"])
+    except OSError as error:
         raise InputError(
-            f"The Demucs weights {repository} cannot be downloaded ({cause}). {WAYS_OUT}"
+            f"The Demucs weights {repository} cannot be downloaded ({error}). {WAYS_OUT}"
         ) from error
-    return definition
-
-
-def _hub_file(repository: str, name: str) -> Path:
-    """The cache comes first, so that a study keeps its weights and needs no network again."""
-    cached = try_to_load_from_cache(repository, name)
-    return Path(cached if isinstance(cached, str) else hf_hub_download(repository, name))
+    # Demucs names a repository after its model.
+    for file in _files(folder, ".yaml"):
+        if repository.endswith(f"/{hf_repo_name(file.stem)}"):
+            return file
+    return _only_model(folder)
