@@ -1,6 +1,7 @@
 """Audio encoders of each family with random weights, saved as their publishers save them."""
 
 import json
+from functools import partial
 
 import torch
 import transformers as hf
@@ -39,8 +40,9 @@ def _ast():
     return network, hf.ASTFeatureExtractor(max_length=256)
 
 
-def _clap():
+def _clap(fused=False):
     audio = {"patch_embeds_hidden_size": 4, "hidden_size": 32, "depths": [1] * 4}
+    audio |= {"enable_fusion": fused, "fusion_type": "aff_2d"}
     config = hf.ClapConfig(
         audio_config=audio | {"num_attention_heads": [1] * 4},
         text_config=_SMALL | {"vocab_size": 9},
@@ -48,7 +50,14 @@ def _clap():
     return hf.ClapModel(config), hf.ClapFeatureExtractor(truncation="rand_trunc")
 
 
-FAMILIES = {"whisper": _whisper, "wav2vec2": _wav2vec2, "mert": _mert, "ast": _ast, "clap": _clap}
+FAMILIES = {
+    "whisper": _whisper,
+    "wav2vec2": _wav2vec2,
+    "mert": _mert,
+    "ast": _ast,
+    "clap": _clap,
+    "fused_clap": partial(_clap, fused=True),
+}
 
 
 def write_tiny_encoder(folder, family="whisper"):

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from merflow.audio.devices import autocast, shrink_to_fit
+from merflow.audio.devices import shrink_to_fit
 
 
 def fits_in(room, tried):
@@ -30,8 +30,3 @@ def test_the_error_stands_when_the_smallest_size_does_not_fit():
 def test_other_errors_are_not_retried():
     with pytest.raises(ZeroDivisionError):
         shrink_to_fit(lambda size: 1 / (size - 8), 8)
-
-
-def test_a_cpu_keeps_full_precision():
-    with autocast("cpu"):
-        assert (torch.ones(2, 2) @ torch.ones(2, 2)).dtype == torch.float32

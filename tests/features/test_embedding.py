@@ -50,6 +50,39 @@ def test_a_short_clip_is_pooled_without_its_padding_as_transformers_computes_it(
     assert list(found.values()) == pytest.approx(expected.tolist(), abs=0.01)
 
 
+@pytest.mark.parametrize("family", FAMILIES)
+def test_a_window_has_the_same_frames_alone_and_in_a_batch(family, tmp_path, monkeypatch):
+    monkeypatch.setattr(encoders, "precision", lambda _: torch.float32)
+    encoder = encoders.load(write_tiny_encoder(tmp_path, family), "cpu", (1,))
+    windows = [tone(220, 1), tone(3000, 1)]
+    with torch.inference_mode():
+        alone = torch.cat([encoder.frames([window])[0] for window in windows])
+        assert torch.allclose(encoder.frames(windows)[0], alone, atol=1e-4)
+
+
+def hiss(samples, seed=0):
+    return np.random.default_rng(seed).normal(0, 0.1, samples).astype(np.float32)
+
+
+def test_clap_hears_a_short_window_repeated_and_no_silence(tmp_path):
+    encoder = encoders.load(write_tiny_encoder(tmp_path, "clap"), "cpu", (1,))
+    short = hiss(6 * encoder.rate)
+    with torch.inference_mode():
+        found, expected = (
+            encoder.frames([w])[0] for w in (short, np.resize(short, encoder.window))
+        )
+    assert torch.equal(found, expected)
+
+
+def test_ast_keeps_the_patches_that_hear_sound_and_none_of_its_padding(tmp_path):
+    encoder = encoders.load(write_tiny_encoder(tmp_path, "ast"), "cpu", (0,))
+    with torch.inference_mode():
+        one, other = (encoder.frames([hiss(encoder.window // 2, seed)])[0] for seed in (0, 1))
+    # 12 bands at 13 of 25 times. A patch of padding would be the same for any sound.
+    assert len(one) == 12 * 13
+    assert (one != other).any(dim=1).all()
+
+
 def test_a_long_song_is_the_mean_of_its_windows(whisper):
     halves = [tone(200, 4), tone(4000, 4)]
     apart = [means(embed(half, whisper)) for half in halves]
@@ -62,7 +95,10 @@ def test_what_cannot_serve_is_refused_with_the_cause(whisper, tmp_path):
         embed(tone(440, 1), whisper, layers=[9])
     write_tiny_encoder(tmp_path, "wav2vec2")
     edit_config(tmp_path, num_hidden_layers=5)
-    with pytest.raises(InputError, match="do not fit"):
+    with pytest.raises(InputError, match=r"its weights lack encoder\.layers\.4"):
+        encoders.fetch(str(tmp_path))
+    edit_config(tmp_path, model_type="mert_model", num_hidden_layers=4, deepnorm=True)
+    with pytest.raises(InputError, match="deepnorm"):
         encoders.fetch(str(tmp_path))
     edit_config(tmp_path, model_type="bert")
     with pytest.raises(InputError, match="'bert' model"):

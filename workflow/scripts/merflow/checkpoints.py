@@ -10,6 +10,10 @@ from safetensors import SafetensorError
 from merflow.errors import InputError
 from merflow.hub import local_folder
 
+# Weights that are never read, and that many checkpoints leave out: BERT's pooler, and the vector
+# that stands for masked sound in training.
+_UNUSED = ("pooler.", "masked_spec_embed")
+
 
 def fetch_checked(model: str, load: Callable[[str, str], object], key: str) -> str:
     """The local folder of a model that `load(folder, device)` accepts. `key` is its setting."""
@@ -30,15 +34,14 @@ def fetch_base(model: str) -> str:
     return fetch_checked(model, lambda folder, _: load_tokenizer(folder), "evaluation.text")
 
 
-def load_network(kind: Any, folder: str, device: str) -> Any:
+def load_network(kind: Any, folder: str, device: str, dtype: torch.dtype | None = None) -> Any:
     """A network of a transformers class. Raises ValueError where it would be partly random."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     network, report = kind.from_pretrained(
-        folder, output_loading_info=True, dtype=precision(device), trust_remote_code=False
+        folder, output_loading_info=True, dtype=dtype or precision(device), trust_remote_code=False
     )
-    # BERT's pooler is never read, and many checkpoints leave it out.
-    if missing := [key for key in report["missing_keys"] if not key.startswith("pooler.")]:
+    if missing := [key for key in report["missing_keys"] if not key.startswith(_UNUSED)]:
         raise ValueError(f"its weights lack {min(missing)}")
     return network.to(device).eval()
 

@@ -1,22 +1,11 @@
 """What the stages that run a neural network share, on a CPU or a GPU."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from typing import TypeVar
 
 import torch
 
 Result = TypeVar("Result")
-
-
-def autocast(device: str) -> AbstractContextManager[object]:
-    """Half precision on a GPU, and full precision on a CPU, where it is seldom faster.
-
-    Only for a network whose results are known not to depend on it.
-    """
-    kind = torch.device(device).type
-    context: AbstractContextManager[object] = torch.autocast(kind, enabled=kind == "cuda")
-    return context
 
 
 def shrink_to_fit(attempt: Callable[[int], Result], size: int, *, smallest: int = 1) -> Result:

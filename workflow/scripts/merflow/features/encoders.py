@@ -2,6 +2,7 @@
 
 import json
 import math
+import warnings
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -14,8 +15,7 @@ import torch
 import transformers
 from numpy.typing import NDArray
 
-from merflow.audio.devices import autocast
-from merflow.checkpoints import fetch_checked
+from merflow.checkpoints import fetch_checked, load_network, precision
 from merflow.errors import InputError
 
 # A checkpoint's `model_type`: its family, and the class that holds its encoder. MERT is a HuBERT
@@ -60,9 +60,11 @@ class Encoder:
 
     def frames(self, windows: Sequence[NDArray[np.float32]]) -> list[torch.Tensor]:
         """For each layer, frames × width, of windows of one length. Padding is left out."""
-        inputs = self.preprocessor(list(windows), sampling_rate=self.rate, return_tensors="pt")
-        inputs = inputs.to(self.network.device)
-        with _half_precision(self.network.device):
+        device = self.network.device
+        # One by one, since CLAP's preprocessor would mark one window of a batch at random.
+        each = [self.preprocessor(w, sampling_rate=self.rate, return_tensors="pt") for w in windows]
+        inputs = {name: torch.cat([one[name] for one in each]).to(device) for name in each[0]}
+        with _half_precision(device.type):
             states = self.network(**inputs, output_hidden_states=True).hidden_states
         heard = len(windows[0]) / self.window
         return [self._flatten(states[layer], heard).float() for layer in self.layers]
@@ -79,12 +81,12 @@ class Encoder:
         return state.flatten(0, -2)
 
 
-def _half_precision(device: torch.device) -> AbstractContextManager[object]:
+def _half_precision(device: str) -> AbstractContextManager[object]:
     """Averaged over a song's frames, the rounding is a small part of how songs differ."""
-    if device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16"):
-        context: AbstractContextManager[object] = torch.autocast("cpu", torch.bfloat16)
-        return context
-    return autocast(device.type)
+    # Every GPU has float16, which rounds less than bfloat16 and has range enough for these.
+    dtype = torch.float16 if device == "cuda" else precision(device)
+    context: AbstractContextManager[object] = torch.autocast(device, dtype, dtype != torch.float32)
+    return context
 
 
 def fetch(model: str) -> str:
@@ -98,18 +100,14 @@ def fetch(model: str) -> str:
 @lru_cache(maxsize=1)
 def load(folder: str, device: str, layers: tuple[int, ...]) -> Encoder:
     """The encoder in a folder. Without `layers`, it pools the inner ones."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    kind = json.loads(Path(folder, "config.json").read_bytes()).get("model_type")
+    config = json.loads(Path(folder, "config.json").read_bytes())
+    kind = config.get("model_type")
     if kind not in _KINDS:
         raise InputError(f"{folder} is a '{kind}' model. Encoders can be: {', '.join(_KINDS)}.")
+    if config.get("deepnorm"):  # Its weights would fit a HuBERT, and give other frames there.
+        raise InputError(f"{folder} is a MERT with `deepnorm`, which only its own code can run.")
     family, name = _KINDS[kind]
-    network, report = getattr(transformers, name).from_pretrained(
-        folder, output_loading_info=True, dtype=torch.float32
-    )
-    # The mask's embedding is used in training alone, and fine-tuned models leave it out.
-    if missing := [key for key in report["missing_keys"] if "masked_spec_embed" not in key]:
-        raise InputError(f"The weights in {folder} do not fit {name}: {min(missing)} is missing.")
+    network = load_network(getattr(transformers, name), folder, "cpu", torch.float32)
     if family in ("whisper", "clap"):  # Their other half reads or writes text.
         network = network.encoder if family == "whisper" else network.audio_model
     depth = len(network.config.depths) if family == "clap" else network.config.num_hidden_layers
@@ -121,10 +119,15 @@ def load(folder: str, device: str, layers: tuple[int, ...]) -> Encoder:
         network.layer_norm = torch.nn.Identity()
     waveform = transformers.Wav2Vec2FeatureExtractor
     reader = waveform if family == "waveform" else transformers.AutoFeatureExtractor
-    preprocessor = reader.from_pretrained(folder)
+    with warnings.catch_warnings():
+        # One of AST's lowest bands falls between two bins of the FFT, as it did in training.
+        warnings.filterwarnings("ignore", "At least one mel filter has all zero values")
+        preprocessor = reader.from_pretrained(folder)
     if family == "clap":
         preprocessor.truncation = "fusion" if network.config.enable_fusion else "rand_trunc"
-    return Encoder(family, network.to(device).eval(), preprocessor, layers)
+        # Its default repeats only whole copies, and the silence after them would be pooled.
+        preprocessor.padding = "repeat"
+    return Encoder(family, network.to(device), preprocessor, layers)
 
 
 def _inner_layers(depth: int) -> tuple[int, ...]:
