@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import hadamard
 
 from merflow.learn.study import Array
 
@@ -31,11 +30,13 @@ def explain_locally(function: Callable[[Array], Array], song: Array, seed: int) 
     """
     random = np.random.default_rng(seed)
     order = max(FEWEST_NEIGHBOURS, 1 << (len(song) - 1).bit_length())
-    signs = hadamard(order, np.int8)[:, random.permutation(order)[: len(song)]]
-    signs *= random.choice(np.array([-1, 1], np.int8), len(song))
+    columns = random.permutation(order)[: len(song)].astype(np.uint32)
+    first = random.choice(np.array([-STEP, STEP], np.float32), len(song))
     weights, values = np.zeros(len(song)), []
-    for chunk in np.split(signs, order // CHUNK):
-        steps = chunk * np.float32(STEP)
+    for rows in np.arange(order, dtype=np.uint32).reshape(-1, CHUNK, 1):
+        # An entry of Sylvester's Hadamard matrix is negative where its row and column share an odd
+        # number of bits. The whole matrix would take 270 MB for the block-level features.
+        steps = first * (1 - 2 * (np.bitwise_count(rows & columns) & 1).view(np.int8))
         up, down = function(song + steps), function(song - steps)
         weights += (up - down).astype(np.float32) @ steps / (2 * order * STEP**2)
         values += [up, down]
