@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from merflow.audio.signal import RATE
 from merflow.clusters.explanation import explain
 from merflow.clusters.importance import mutual_information
 from merflow.clusters.labels import compare_with_labels
@@ -9,9 +10,11 @@ from merflow.clusters.lime import explain_locally
 from merflow.clusters.placer import Placer
 from merflow.clusters.settings import Clusters
 from merflow.clusters.training import fit_placer, held_out
-from merflow.clusters.words import QUALITIES, describe
+from merflow.clusters.words import QUALITIES, describe, pool_patterns
 from merflow.errors import InputError
+from merflow.features.blocks import extractor as blocks
 from merflow.features.catalogue import meaning
+from merflow.features.emobase import extractor as emobase
 from merflow.learn.study import Cohort
 from planted_clusters import MARKS, noise, planted
 
@@ -92,6 +95,55 @@ def test_words_name_the_strongest_qualities_in_order():
     assert describe(differences) == "very dark, loud, rather minor"
     assert describe({"table.x": -1.0, "table.y": 0.1}) == "low table.x"
     assert "like the other songs" in describe({"table.y": 0.1})
+
+
+def test_words_name_a_series_once_and_no_unit_of_an_embedding():
+    series = {"mix.timbre.mfcc_3.sd": 1.2, "mix.timbre.mfcc_3.max": 1.1, "mix.form.x": -0.6}
+    assert describe(series) == "high mix.timbre.mfcc_3.sd, rather low mix.form.x"
+    units = {"lyrics.embedding.unit_0": -2.0, "lyrics.embedding.unit_1": 1.0}
+    assert describe(units) == "very distinct in the embedding of the lyrics"
+
+
+@pytest.mark.parametrize(
+    ("suite", "measure", "words"),
+    [
+        (blocks, "blocks.timbre.spectral_pattern.bass", "very full in the bass"),
+        (blocks, "blocks.timbre.delta_spectral_pattern.treble", "very smooth in the treble"),
+        (blocks, "blocks.rhythm.fluctuation_pattern.midrange", "very still in the midrange"),
+        (blocks, "blocks.texture.correlation_pattern", "very staggered in its parts"),
+        (emobase, "emobase.timbre.zero_crossings.mean", "very dark"),
+        (emobase, "emobase.melody.voicing.mean", "very clear in pitch"),
+    ],
+)
+def test_words_tell_a_low_hum_from_bursts_of_noise(suite, measure, words):
+    times = np.arange(3 * RATE) / RATE
+    hiss = np.random.default_rng(0).normal(0, 1e-3, len(times))
+    hum, bursts = 0.2 * np.sin(2 * np.pi * 90 * times), 200 * hiss * (times % 0.25 < 0.05)
+    features = pd.DataFrame(
+        [suite.extract((sound + hiss).astype(np.float32)) for sound in (hum, bursts)], dtype=float
+    ).add_prefix(measure.partition(".")[0] + ".")
+    scaled = ((features - features.mean()) / features.std(ddof=0)).fillna(0)
+    scores = dict(scaled.items()) | pool_patterns(scaled.columns, scaled.to_numpy())
+    assert describe({measure: scores[measure][0] - scores[measure][1]}) == words
+
+
+def test_a_cluster_that_differs_in_cells_of_a_pattern_is_told_by_their_register():
+    notes = range(27, 125, 4)
+    random = np.random.default_rng(0)
+    partition = np.repeat([1, 2], 200)
+    features = pd.DataFrame(
+        {
+            f"blocks.rhythm.fluctuation_pattern.{note}.119bpm": random.normal(size=400)
+            + 3 * (note < 55) * (partition == 1)
+            for note in notes
+        }
+    )
+    placer = fit_placer(features, partition, 0)
+    found = explain(features, partition, partition[:, None], placer, Clusters(xgboost=False))
+    assert list(found["cluster_words"]["words"]) == [
+        "very pulsing in the bass",
+        "very still in the bass",
+    ]
 
 
 def test_every_quality_rests_on_features_that_merflow_has():

@@ -11,7 +11,7 @@ from merflow.clusters.lime import explain_locally
 from merflow.clusters.placer import NONE, Placer
 from merflow.clusters.search import draw_sample
 from merflow.clusters.settings import Clusters
-from merflow.clusters.words import describe
+from merflow.clusters.words import describe, pool_patterns
 from merflow.learn.scaling import quantiles
 from merflow.learn.study import Array, Rows
 
@@ -27,6 +27,7 @@ def explain(
         return {}
     names = np.array(placer.scaler.columns)
     scaled = placer.scaler.transform(features)
+    patterns = pool_patterns(names, scaled)
     clustered = np.flatnonzero(partition != NONE)
     words, traits, typical, local = [], [], [], []
     for output, cluster in enumerate(placer.clusters):
@@ -59,7 +60,8 @@ def explain(
             "effect": effect[top],
             "fit": fit,
         })  # fmt: skip
-        words.append((cluster, describe(dict(zip(names, difference, strict=True)))))
+        pooled = {name: own[inside].mean() - own[outside].mean() for name, own in patterns.items()}
+        words.append((cluster, describe(dict(zip(names, difference, strict=True)) | pooled)))
 
     sample = clustered[draw_sample(len(clustered), settings)]
     return {
