@@ -10,7 +10,7 @@ import pytest
 
 from merflow.jobs.fingerprint import PACKAGE
 
-BASICS = ["errors", "settings", "hub", "checkpoints"]
+BASICS = ["errors", "settings", "drafts", "hub", "checkpoints"]
 SUBJECTS = {
     "datasets": set(),
     "audio": {"datasets"},

@@ -1,7 +1,6 @@
 """A library: one model's answers for many songs, in one JSON file that opens at once."""
 
 import json
-import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from merflow.drafts import drafting
 from merflow.errors import InputError
 
 FORMAT = 1
@@ -75,7 +75,5 @@ def read_library(path: Path) -> Library:
 
 def write_library(path: Path, library: Library) -> None:
     content = {name: value for name, value in vars(library).items() if name != "points"}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        (draft := Path(scratch, "library")).write_text(json.dumps({_MARK: FORMAT} | content))
-        draft.replace(path)
+    with drafting(path) as draft:
+        draft.write_text(json.dumps({_MARK: FORMAT} | content))

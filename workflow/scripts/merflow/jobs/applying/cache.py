@@ -3,13 +3,13 @@
 import gzip
 import json
 import os
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from merflow.datasets.keys import text_key
 from merflow.datasets.songs import Song
+from merflow.drafts import drafting
 from merflow.jobs.job import RESULTS, SONGS, WORK
 
 
@@ -46,11 +46,5 @@ def read_entry(path: Path) -> Any:
 
 
 def write_entry(path: Path, value: object) -> None:
-    """Whole or not at all, since several commands may share a cache."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as scratch:
-        with (draft := Path(scratch, "entry")).open("wb") as file:
-            file.write(gzip.compress(json.dumps(value).encode(), compresslevel=3))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+    with drafting(path) as draft:
+        draft.write_bytes(gzip.compress(json.dumps(value).encode(), compresslevel=3))

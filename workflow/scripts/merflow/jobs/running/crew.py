@@ -2,7 +2,6 @@
 
 import pkgutil
 import sys
-import uuid
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout
@@ -11,8 +10,22 @@ from typing import Self
 from threadpoolctl import threadpool_limits
 
 from merflow.config import Limits
+from merflow.drafts import drafting
 from merflow.jobs.job import Job
-from merflow.jobs.running.runner import PARTIAL, Runner
+from merflow.jobs.running.runner import Runner
+
+
+def make_here(job: Job, runner: Runner | None = None) -> None:
+    """A job and what it lacks, in this process. `runner` gets those that need another Python."""
+    if job.done:
+        return
+    for need in job.missing():
+        make_here(need, runner)
+    if job.interpreter and runner:
+        runner.run(job)
+    else:
+        with drafting(job.output) as draft:
+            pkgutil.resolve_name(job.function)(draft, **job.arguments)
 
 
 class Crew:
@@ -29,29 +42,13 @@ class Crew:
             # As in a worker: one order of sums, and standard output left to the results.
             with threadpool_limits(1, "blas"), redirect_stdout(sys.stderr):
                 for job in (job for batch in batches for job in batch):
-                    self._make_here(job)
+                    make_here(job, self._runner)
             return
         futures = [self._executor.submit(self._runner.make_all, batch, 1) for batch in batches]
         # All end first, since the caller then removes the folder that they write in.
         for error in [future.exception() for future in futures]:
             if error:
                 raise error
-
-    def _make_here(self, job: Job) -> None:
-        if job.done:
-            return
-        for need in job.missing():
-            self._make_here(need)
-        if job.interpreter:
-            self._runner.run(job)
-            return
-        job.output.parent.mkdir(parents=True, exist_ok=True)
-        partial = job.output.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
-        try:
-            pkgutil.resolve_name(job.function)(partial, **job.arguments)
-            partial.replace(job.output)
-        finally:
-            partial.unlink(missing_ok=True)
 
     def __enter__(self) -> Self:
         return self

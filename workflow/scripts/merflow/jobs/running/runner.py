@@ -12,14 +12,14 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from merflow.config import Limits
+from merflow.drafts import drafting
 from merflow.jobs.fingerprint import code_of
 from merflow.jobs.job import Job
 from merflow.jobs.running import timings
 from merflow.jobs.running.gpus import visible_gpus
-from merflow.jobs.running.pool import JobError, Pool
+from merflow.jobs.running.pool import JobError, Pool, Usage
 from merflow.jobs.running.whereabouts import usable_cores
 
-PARTIAL = ".part"
 # With less than this free, a failure is the disk's, whatever a library made of it.
 _FULL_DISK_BYTES = 100_000
 
@@ -63,30 +63,26 @@ class Runner:
 
     def run(self, job: Job) -> None:
         """Run a job whose needs are met. A `JobError` names the job, and its cause says why."""
-        partial = job.output.with_name(f".{uuid.uuid4().hex}{PARTIAL}")
         try:
-            job.output.parent.mkdir(parents=True, exist_ok=True)
-            self._write(job, partial)
+            # Only this process renames, so a worker that outlives it for a moment changes nothing.
+            with drafting(job.output) as draft:
+                usage = self._write(job, draft)
+            if self._timings:
+                with self._guard:
+                    timings.record(self._timings, timings.Timing(job.output, *usage))
         except (JobError, OSError) as error:
             cause = JobError(_explain(error, job.output))
             raise JobError(f"{job.rule} failed on {_subject(job)}.\n{cause}") from cause
-        finally:
-            partial.unlink(missing_ok=True)
 
-    def _write(self, job: Job, partial: Path) -> None:
-        """Only this process renames, so a worker that outlives it for a moment changes nothing."""
+    def _write(self, job: Job, draft: Path) -> Usage:
         python = job.interpreter.output.read_text().strip() if job.interpreter else sys.executable
         code = [code_of(function) for function in (job.function, *job.code)]
         with self._pool.lend(gpu=job.gpu, python=python) as worker:
             try:
-                usage = worker.call(job.function, partial, job.arguments, self._timeout)
+                return worker.call(job.function, draft, job.arguments, self._timeout)
             finally:
                 if edited := [path for part in code for path in part.edited()]:
                     raise JobError(f"{edited[0]} was edited during the run. Run the command again.")
-        partial.replace(job.output)
-        if self._timings:
-            with self._guard:
-                timings.record(self._timings, timings.Timing(job.output, *usage))
 
     @property
     def closed(self) -> bool:

@@ -36,8 +36,6 @@ def _serve(request: bytes) -> tuple[str, str]:
     try:
         function, target, arguments = pickle.loads(request)
         pkgutil.resolve_name(function)(target, **arguments)
-        with target.open("rb") as written:
-            os.fsync(written.fileno())
     except InputError as error:
         return "refused", str(error)
     except Exception:

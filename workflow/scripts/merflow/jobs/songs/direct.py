@@ -17,9 +17,11 @@ from merflow.datasets.keys import Hashes, content_key
 from merflow.errors import InputError
 from merflow.features.statistics import Features
 from merflow.jobs.fingerprint import code_of
+from merflow.jobs.running.crew import make_here
 from merflow.jobs.selection import matches
 from merflow.jobs.songs.feature_sets import FeatureSets
-from merflow.jobs.songs.song import Place, read_result, run_stage, skip_reason
+from merflow.jobs.songs.song import Place, read_result, skip_reason
+from merflow.jobs.songs.song_jobs import song_job
 from merflow.jobs.songs.stages import Pretrained
 
 
@@ -55,16 +57,11 @@ def extract(
         features: Features = {}
         for part in parts:
             assert part.stage
-            for stage in part.stage.lineage():
-                if stage.interpreter:
-                    raise InputError("MT3 has an environment of its own: use `merflow run`.")
-                if not (result := place.result(stage)).exists():
-                    result.parent.mkdir(exist_ok=True)
-                    if stage.weights:
-                        stage.weights.ensure()
-                    run_stage(result, stage, place)
-                if reason := skip_reason(result):
-                    raise InputError(f"{called} cannot be used: {reason}")
+            if any(stage.interpreter for stage in part.stage.lineage()):
+                raise InputError("MT3 has an environment of its own: use `merflow run`.")
+            make_here(song_job(part.stage, place))
+            if reason := skip_reason(result := place.result(part.stage)):
+                raise InputError(f"{called} cannot be used: {reason}")
             for name, value in read_result(part.stage, result).items():
                 if matches(part.prefix + name, part.patterns):
                     features[part.prefix + name] = value

@@ -1,6 +1,7 @@
 """The song×stage job. It writes either the stage's result or a skip record."""
 
 import importlib
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,10 +76,10 @@ def _compute(stage: Stage, place: Place, known: dict[str, Any]) -> Any:
 
 
 def _load(stage: Stage) -> Callable[..., Any]:
-    module, _, name = stage.function.rpartition(":")
+    module = stage.function.rpartition(":")[0]
     if module.endswith(".py"):
         return own_extractors.load(Path(module), stage.fingerprint)
-    loaded: Callable[..., Any] = getattr(importlib.import_module(module), name)
+    loaded: Callable[..., Any] = pkgutil.resolve_name(stage.function)
     return loaded
 
 

@@ -36,11 +36,6 @@ class Weights:
     def path(self) -> str:
         return self.record.read_text()
 
-    def ensure(self) -> None:
-        """Fetch them in this process."""
-        if not self.record.exists():
-            fetch(self.record, self)
-
 
 def identify(model: str, fetcher: str, hashes: Hashes, folder: Path, ways_out: str) -> Weights:
     """Find the version of some weights. This downloads their small descriptions at most."""
