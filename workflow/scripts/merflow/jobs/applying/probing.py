@@ -21,7 +21,8 @@ def probe_features(
     with tempfile.TemporaryDirectory(prefix="merflow-") as scratch:
         files = unpack(probe, Path(scratch))
         keys = {medium: content_key(path, medium) for medium, path in files.items()}
-        place = Place(Path(scratch), files, keys)
+        # A GPU rounds otherwise, and a note or a beat found in its stems can then flip.
+        place = Place(Path(scratch), files, keys, gpu=False)
         stages = [(p.prefix, p.stage) for p in parts if p.stage and p.stage.key(keys)]
         crew.make([[song_job(stage, place) for _, stage in stages]], alone=True)
         for prefix, stage in stages:

@@ -1,15 +1,18 @@
 """From a study's parts to a model's ingredients, and back to stages.
 
-A model may choose among merflow's own extractors, numbers and switches. Whatever can run code (an
-extractor's file, pretrained weights, an interpreter) comes from the config of whoever applies it.
+A model may choose among merflow's own extractors, default weights, numbers and switches. Whatever
+else can run code (an extractor's file, other weights, an interpreter) comes from the config of
+whoever applies it.
 """
 
 from collections.abc import Set
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Literal, get_origin
 
 from pydantic import ValidationError
 
+from merflow.apply import former
 from merflow.apply.description import Column, Description, Ingredient
 from merflow.config import Config, Dataset
 from merflow.datasets.files import examples
@@ -60,13 +63,16 @@ def fingerprint(part: Part) -> str:
 
 
 def with_settings(config: Config, description: Description) -> Config:
-    """The user's config, with the plain settings under which the model was trained."""
+    """The user's config, with the settings and default weights that the model was trained with."""
+    used = {name for part in description.ingredients for name in part.weights}
     sections = {}
     for name in _SECTIONS:
         own = getattr(config, name)
-        stored = _plain(own, description.settings.get(name, {}))
+        stored = former.SETTINGS.get(name, {}) | _plain(own, description.settings.get(name, {}))
+        keys = {key: f"{name}.{key}" for key, _ in own if f"{name}.{key}" in former.WEIGHTS}
+        weights = {key: _weights(whole, used, config) for key, whole in keys.items()}
         try:
-            sections[name] = own.model_validate(own.model_dump() | stored)
+            sections[name] = own.model_validate(own.model_dump() | stored | weights)
         except ValidationError:
             raise InputError(f"Its `{name}` settings, {stored}, are not valid.") from None
     return config.model_copy(update=sections | {"feature_sets": {}})
@@ -83,9 +89,10 @@ def with_base(fitted: Fitted, base: str) -> Fitted:
 
 def with_own_base(fitted: Fitted, config: Config) -> Fitted:
     """The frozen weights are the user's to name, as all others are."""
-    base = config.evaluation.text.lora_model
-    named = {getattr(member.predictor, "base", base) for member in fitted.members} - {base}
-    if named and base == Config().evaluation.text.lora_model:
+    key = "evaluation.text.lora_model"
+    named = {m.predictor.base for m in fitted.members if hasattr(m.predictor, "base")}
+    base = _weights(key, named, config)
+    if named - {base} and base in former.WEIGHTS[key]:
         raise _untrusted("It adapts", named)
     return with_base(fitted, base)
 
@@ -112,6 +119,12 @@ def rebuild(
     return replace(part, name=wanted.name, prefix=wanted.prefix, view=wanted.view, stage=stage)
 
 
+def _weights(key: str, used: Set[str], config: Config) -> str:
+    """Those that the user names. In place of a default, the default that the model used."""
+    given, defaults = str(attrgetter(key)(config)), former.WEIGHTS[key]
+    return min(used & set(defaults), default=given) if given in defaults else given
+
+
 def _lineage(part: Part) -> list[Stage]:
     return [earlier for stage in part.stages for earlier in stage.lineage()]
 
@@ -130,10 +143,8 @@ def _in_cache(stage: Stage, cache: Cache) -> Stage:
 def _check_weights(wanted: Ingredient, part: Part) -> None:
     """Default weights in place of others would be fetched only to fail on the probe."""
     now = {stage.weights.model for stage in _lineage(part) if stage.weights}
-    defaults = [
-        value for name in _SECTIONS for value in getattr(Config(), name).model_dump().values()
-    ]
-    if any(name in defaults for name in now - wanted.weights.keys()):
+    defaults = {name for names in former.WEIGHTS.values() for name in names}
+    if defaults & (now - wanted.weights.keys()):
         raise _untrusted(f"Its extractor '{wanted.name}' used", wanted.weights.keys() - now)
 
 

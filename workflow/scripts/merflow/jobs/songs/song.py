@@ -23,6 +23,8 @@ class Place:
     keys: dict[str, str]
     lyrics: str = ""
     """The text, where it comes from a table and so has no file."""
+    gpu: bool = True
+    """Whether its stages may use one."""
 
     def result(self, stage: Stage) -> Path:
         return Path(f"{self.folder}/{stage.key(self.keys)}/{stage.file_name}")
@@ -70,7 +72,7 @@ def _compute(stage: Stage, place: Place, known: dict[str, Any]) -> Any:
     if stage.weights:
         import torch
 
-        device = "cuda" if torch.cuda.is_available() else "cpu"
+        device = "cuda" if place.gpu and torch.cuda.is_available() else "cpu"
         arguments |= {"weights": stage.weights.path, "device": device}
     return _load(stage)(**arguments)
 
