@@ -24,8 +24,11 @@ and I was crying where we used to meet.
 But now the sun is up, we're dancing, free!
 I love this morning, come and sing with me.
 """
-# Rounding differs between machines and libraries by far less than either of these.
+# Rounding in single precision differs between machines and libraries by far less than these.
 SHARE_OF_SD, SHARE_OF_VALUE = 0.01, 1e-4
+# An encoder runs in half precision where it can. Between precisions, Whisper's columns differ by a
+# root mean square of 0.02 standard deviations, and with a tenth of the song cut off by 0.57.
+ENCODER_SHARE_OF_SD = 0.1
 
 
 def probe_files(media: Collection[str]) -> dict[str, bytes]:
@@ -72,16 +75,30 @@ def unpack(files: Mapping[str, bytes], folder: Path) -> dict[str, Path]:
 
 def fault(part: Ingredient, now: Mapping[str, float | str | None]) -> str:
     """Why today's features of the probe do not vouch for an extractor, if they do not."""
-    if differing := [
+    differing = [
         name
         for name, column in part.columns.items()
         if name not in now or not _agree(column.probe, now[name], column.sd or 0)
-    ]:
+    ]
+    if differing and not (part.dense and part.weights and _rounded_otherwise(part, now, differing)):
         share = f"{len(differing)} of its {len(part.columns)} features"
         return f"no longer gives the same for {share}, such as {differing[0]}"
     if {column.probe for column in part.columns.values()} == {None}:
         return "gives only nulls, and so cannot be checked"
     return ""
+
+
+def _rounded_otherwise(
+    part: Ingredient, now: Mapping[str, float | str | None], differing: list[str]
+) -> bool:
+    """Whether an encoder's vector, as a whole, is as near as another precision leaves it."""
+    shifts = []
+    for name in differing:
+        column, value = part.columns[name], now.get(name)
+        if not (isinstance(column.probe, float) and isinstance(value, float) and column.sd):
+            return False
+        shifts.append((value - column.probe) / column.sd)
+    return math.hypot(*shifts) <= ENCODER_SHARE_OF_SD * math.sqrt(len(part.columns))
 
 
 def _agree(was: float | str | None, now: float | str | None, sd: float) -> bool:
