@@ -1,16 +1,19 @@
 """Saved models and libraries as targets of the workflow."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import merflow
+from merflow.apply.library import read_library
+from merflow.cli import main
 from merflow.config import load_config
 from merflow.errors import InputError
-from merflow.jobs.applying.shelving import about
+from merflow.jobs.applying.shelving import about, shelve
 from merflow.jobs.planning.plan import Plan
-from trained_models import train
+from trained_models import altered, made_up_library, train
 from workflows import QUICK
 
 WORDS = {"glad": "sun dance smile joy", "low": "rain tears grave cold"}
@@ -84,3 +87,36 @@ def test_what_cannot_be_saved_or_labelled_is_refused_before_any_work():
         plan(libraries={"mine": {"model": "sutdy", "songs": "new"}})
     with pytest.raises(InputError, match="there is no old"):
         plan(libraries={"mine": {"model": "study", "songs": "old"}})
+
+
+def test_a_library_waits_for_a_model_file_that_the_same_run_writes():
+    libraries = {"mine": {"model": "results/study/model-lyrics.merflow", "songs": "new"}}
+    jobs = plan(STUDY | {"save": ["lyrics"]}, libraries=libraries).pending()
+    (shard,) = (job for job in jobs if job.rule == "library_shard")
+    assert [(need.rule, need.output) for need in shard.needs()] == [
+        ("model", shard.arguments["model"])
+    ]
+
+
+def test_another_model_replaces_a_library_only_if_no_song_is_lost(tmp_path, capsys):
+    first, _ = train(tmp_path, STUDY)
+    second = altered(first, Path("second"), lambda content: content.update(dataset="second"))
+
+    def predict(model, *songs):
+        return main(["predict", str(model), *songs, "--library=songs.json", "--cores=1"])
+
+    predict(first, "new/a.txt", "lyrics/low/low-1.txt")
+    before = Path("songs.json").read_bytes()
+    assert (predict(second, "new/a.txt"), Path("songs.json").read_bytes()) == (1, before)
+    assert "low-1.txt" in capsys.readouterr().err.splitlines()[-1]
+    Path("lyrics/low/low-1.txt").unlink()
+    assert predict(second, "new/a.txt") == 0
+    assert "songs of second" in read_library(Path("songs.json")).about
+
+
+def test_commands_that_add_to_one_library_at_once_lose_no_song(tmp_path):
+    model = merflow.load_model(train(tmp_path, STUDY)[0])
+    tracks = made_up_library(tmp_path, [[0.9, 0.1]] * 16, model.classes).tracks
+    with ThreadPoolExecutor(8) as commands:
+        list(commands.map(lambda track: shelve(Path("songs.json"), model, [track]), tracks))
+    assert len(read_library(Path("songs.json")).tracks) == 16

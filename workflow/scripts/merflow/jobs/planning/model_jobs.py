@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from merflow.errors import InputError
 from merflow.jobs.applying.recipe import plain_settings
-from merflow.jobs.job import Job, work_path
+from merflow.jobs.job import RESULTS, Job, work_path
 from merflow.jobs.planning.library_jobs import library_publication
 from merflow.jobs.planning.requirements import requirements
 from merflow.jobs.planning.study import Study
@@ -23,10 +23,14 @@ def attachments(study: Study) -> list[Attachment]:
     """The best model, and those that the dataset's `save` asks for."""
     if study.dataset.save and not study.labelled:
         raise InputError(f"Dataset '{study.name}' has no labels, so it has no model to `save`.")
-    wanted = {BEST: ""} if study.labelled else {}
-    wanted |= {f"model-{entry.replace('/', '-')}.merflow": entry for entry in study.dataset.save}
-    models = [Attachment(model_job(study, entry), name) for name, entry in wanted.items()]
+    models = [Attachment(model_job(study, entry), name) for name, entry in _saved(study).items()]
     return models + _fine_tuning(study)
+
+
+def _saved(study: Study) -> dict[str, str]:
+    """By the name of its file, each model that a study saves, as `model_job` takes it."""
+    further = {f"model-{entry.replace('/', '-')}.merflow": entry for entry in study.dataset.save}
+    return {BEST: "", **further} if study.labelled else {}
 
 
 def _fine_tuning(study: Study) -> list[Attachment]:
@@ -99,13 +103,20 @@ def model_job(study: Study, entry: str = "") -> Job:
 
 def publications(plan: "Plan") -> list[Publication]:
     """One for each of the config's libraries."""
-    studies = {study.name: study for study in plan.studies if study.labelled}
+    named = {study.name: (study, "") for study in plan.studies if study.labelled}
+    # This run may replace such a file while the library is being labelled.
+    published = {
+        (RESULTS / study.name / file).resolve(): (study, entry)
+        for study in plan.studies
+        for file, entry in _saved(study).items()
+    }
     found = []
     for name, library in plan.config.libraries.items():
-        if study := studies.get(library.model):
-            needs = [model_job(study)]
+        model = Path(library.model).expanduser()
+        if own := named.get(library.model) or published.get(model.resolve()):
+            study, needs = own[0], [model_job(*own)]
             model, gpu = needs[0].output, needs[0].gpu or any(s.weights for s in study.stages)
-        elif (model := Path(library.model).expanduser()).is_file():
+        elif model.is_file():
             from merflow.apply.model_file import read_model
 
             about, needs = read_model(model).description, []
