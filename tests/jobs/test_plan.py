@@ -4,6 +4,7 @@ import pytest
 
 from merflow.config import load_config
 from merflow.errors import InputError
+from merflow.jobs.planning.cleaning import remove, unused
 from merflow.jobs.planning.plan import Plan
 from tiny_demucs import write_tiny_demucs
 from workflows import QUICK, write_songs
@@ -106,3 +107,13 @@ def test_a_trial_gets_as_many_folds_as_its_songs_allow():
     (study,) = plan({"limit": 6}, evaluation={"folds": 10}).studies
     assert study.evaluation.folds == 3
     assert "too few songs for 10 folds, and uses 3" in study.table.remarks[-1]
+
+
+def test_cleaning_removes_a_killed_jobs_draft_whole_and_follows_no_link(tmp_path):
+    draft = tmp_path / "results/built/.abc.part"
+    (draft / "listen").mkdir(parents=True)
+    (draft / "listen/page.html").touch()
+    (draft / "link").symlink_to(tmp_path / "songs")
+    remove(file for _, file in unused([plan()]))
+    assert not draft.exists()
+    assert len(list((tmp_path / "songs").iterdir())) == 9

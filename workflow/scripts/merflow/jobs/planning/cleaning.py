@@ -1,5 +1,6 @@
 """Results that no config uses. Reports, tables and models in a dataset's folder always stay."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -27,15 +28,19 @@ def unused(plans: Sequence[Plan]) -> list[tuple[str, Path]]:
     found += [(f"{RESULTS}/*/.*.part", file) for file in RESULTS.glob("*/.*.part")]
     stale = [(kind, f) for kind, f in found if f not in used and _OURS.fullmatch(f.name)]
     return [
-        (kind, inner)
-        for kind, file in stale
-        if file != demo_folder()
-        for inner in (sorted(file.iterdir()) if file.is_dir() else [file])
+        (kind, inner) for kind, file in stale if file != demo_folder() for inner in _files_in(file)
     ]
+
+
+def _files_in(path: Path) -> list[Path]:
+    """A link is not followed, since what it leads to is not merflow's."""
+    if path.is_symlink() or not path.is_dir():
+        return [path]
+    return [file for inner in sorted(path.iterdir()) for file in _files_in(inner)]
 
 
 def remove(files: Iterable[Path]) -> None:
     for file in files:
         file.unlink()
-        with suppress(OSError):  # The folder goes with its last file.
-            file.parent.rmdir()
+        with suppress(OSError):  # A folder goes with its last file.
+            os.removedirs(file.parent)
