@@ -192,7 +192,6 @@ def test_supplied_stems_are_paired_and_cut_with_their_song(own, tmp_path):
 
 
 def test_a_model_cannot_choose_the_weights_that_are_loaded(tmp_path, monkeypatch):
-    from merflow.jobs.songs import weights
     from tiny_text_models import write_tiny_encoder
 
     write_lyrics(tmp_path / "lyrics", 8)
@@ -202,7 +201,7 @@ def test_a_model_cannot_choose_the_weights_that_are_loaded(tmp_path, monkeypatch
     stored = pd.read_parquet(table).set_index("song").loc[["song-1"], features.columns]
     np.testing.assert_array_equal(features, stored)
 
-    monkeypatch.setattr(weights, "_commit", lambda repository: "0" * 40)
+    monkeypatch.setattr("merflow.hub.commit", lambda repository: "0" * 40)
     naming = altered(path, Path("m"), lambda content: content["settings"].update(config))
     with pytest.raises(InputError, match=r"used the weights .*encoder.*--configfile"):
         merflow.load_model(naming).predict("lyrics/low/song-1.txt")

@@ -50,29 +50,17 @@ def identify(model: str, fetcher: str, hashes: Hashes, folder: Path, ways_out: s
     elif not _REPOSITORY.fullmatch(model):
         problem = "are neither a file, a folder nor a name on Hugging Face, such as owner/model"
     else:
+        from merflow.hub import commit
+
         try:
-            version = _commit(model)
+            version = commit(model)
         except OSError as error:
-            problem = "cannot be downloaded ({})".format(str(error).strip().partition("\n")[0])
+            problem = f"cannot be downloaded ({error})"
     problem = problem and f"The weights '{model}' {problem}. {ways_out}"
     weights = Weights(model, fetcher, folder, version, problem)
     if weights.record.exists() and not Path(weights.path).exists():
         weights.record.unlink(missing_ok=True)
     return weights
-
-
-def _commit(repository: str) -> str:
-    """The cache comes first, so that a study keeps its weights when their publisher moves on."""
-    from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars  # type: ignore[attr-defined]
-
-    descriptions = ["config.json", "*.yaml"]
-    try:
-        folder = snapshot_download(repository, allow_patterns=descriptions, local_files_only=True)
-    except OSError:
-        disable_progress_bars()
-        folder = snapshot_download(repository, allow_patterns=descriptions)
-    return Path(folder).name
 
 
 def weights_job(weights: Weights, interpreter: Job | None = None) -> Job:
