@@ -31,6 +31,7 @@ from merflow.jobs.running.whereabouts import Site, find_site, granted_cores
 from merflow.jobs.scheduling.allocation import Allocation, allocate
 from merflow.jobs.scheduling.batching import Batching
 from merflow.jobs.scheduling.messages import AlreadySaidError, Messages
+from merflow.jobs.scheduling.slurm import notice_cancelled_jobs
 from merflow.jobs.songs.stage import Stage
 
 LOGS = RESULTS / "logs"
@@ -227,6 +228,8 @@ class Run:
             verbose = self._workflow.output_settings.verbose
             self.messages.brief = bool(os.environ.get(PROGRESS)) and not verbose
             self.messages.on_cluster = site.role == "login"
+        if site.role == "login":
+            notice_cancelled_jobs()
         # Otherwise each job would be a new Snakemake, with workers of its own.
         self._workflow.execution_settings.use_threads = True
         limits = self.plan.config.limits
