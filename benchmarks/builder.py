@@ -15,10 +15,10 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from merflow.datasets.tables import read_table
+from merflow.datasets.tag_cells import parse_tags
 from merflow.jobs.publishing.building import publish_build
 from merflow.labels.duplicates import find_versions
 from merflow.labels.settings import Build
-from merflow.labels.tag_cells import parse_tags
 from merflow.report.sheets import read_tsv
 
 COPY_EVERY = 50

@@ -68,7 +68,10 @@ def test_a_file_that_is_no_config_is_named(tmp_path, content):
         (b"datasets:\n  a: {audio: x}\n  a: {audio: y}", "'a' is on line 2 and again on line 3"),
         (b'audio: "C:\\Users"', "Write paths with /"),
         (b"columns: [*.rhythm.*]", "starts with \\* in quotes"),
-        (b"audio: caf\xe9s", "Save it as UTF-8"),
+        (b"audio: caf\xe9s", "line 1 is not UTF-8, near 'audio: caf.s'. Save"),
+        (b"a: 1\nb:\xc2\xa02\nc: 3", "Line 2 has a no-break space"),
+        (b"```yaml\na: 1\n```", "Remove the lines of ```"),
+        (b"\r\n", "is empty"),
     ],
 )
 def test_a_slip_in_yaml_is_told_with_the_way_out(tmp_path, content, message):

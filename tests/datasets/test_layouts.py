@@ -75,9 +75,10 @@ def test_a_folder_with_stems_and_a_table_of_doubtful_labels_is_described():
     }
 
 
-def test_an_unreadable_label_table_is_not_passed_over():
+@pytest.mark.parametrize("name", ["labels.csv", "labels.xls", "labels.ods"])
+def test_an_unreadable_label_table_is_not_passed_over(name):
     write("d/a.mp3")
-    Path("d/labels.csv").write_bytes("id,mood\na,sad\n".encode("utf-16"))
+    Path("d", name).write_bytes("id,mood\na,enragé\n".encode("cp1252"))
     with pytest.raises(InputError, match="UTF-8"):
         describe_folder(Path("d"))
 

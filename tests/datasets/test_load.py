@@ -42,13 +42,13 @@ def test_spellings_of_a_class_are_one_class():
 
 
 def test_nothing_is_dropped_silently():
-    table = labelled("id,mood\na,sad\nb,\n8,sad\n,sad\na,SAD\n", ["a", "b", "c", "008"])
+    table = labelled("id,mood\na,sad\nb,\nd,sad\n,sad\na,SAD\n", ["a", "b", "c", "D"])
     assert list(by_id(table, "id")) == ["a"]
     reasons = dict(table.skipped)
-    assert reasons.keys() == {"b", "8"}
+    assert reasons.keys() == {"b", "d"}
     assert "blank" in reasons["b"]
-    assert "008.mp3" in reasons["8"]
-    for remark in ("'c' has no label", "'008' has no label", "line 5 has no id", "'a' has 2 rows"):
+    assert "D.mp3" in reasons["d"]
+    for remark in ("'c' has no label", "'D' has no label", "line 5 has no id", "'a' has 2 rows"):
         assert remark in " ".join(table.remarks)
 
 

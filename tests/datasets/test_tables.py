@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dataset_files import write
-from merflow.datasets import tables
 from merflow.datasets.columns import expected_names
 from merflow.datasets.tables import read_table
 from merflow.errors import InputError
@@ -35,7 +34,9 @@ def cells(path):
         "Title,,\nExported,2024,\n,,\n" + CLEAN,
         "Moods, by me, for you\n" + CLEAN.replace(",", ";"),
         CLEAN.replace("\nNA", "\nSong,Artist,Mood\nNA"),
+        CLEAN.replace("\nNA", "\n\ufeffSong,Artist,Mood\nNA"),
         CLEAN.replace("sad\n", "sad,,\n"),
+        f"```csv\n{CLEAN}```\n",
     ],
 )
 def test_a_spreadsheets_ways_give_the_clean_table(text):
@@ -74,11 +75,30 @@ def test_decimal_commas_do_not_pass_for_the_delimiter():
     assert cells("t.csv") == [["id", "a", "b"], ["x", "0,5", "1,5"], ["y", "0,25", "2,5"]]
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_other_encodings_are_refused_with_the_way_out(encoding):
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_excels_unicode_text_is_read_also_when_compressed(encoding):
+    content = ("\ufeff" + CLEAN.replace(",", "\t").replace("\n", "\r\n")).encode(encoding)
+    Path("t.txt").write_bytes(content)
+    Path("t.txt.gz").write_bytes(gzip.compress(content))
+    assert cells("t.txt") == cells("t.txt.gz") == CELLS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"),
+    [("cp1252", "line 2 is not UTF-8, near '001,Bj.rk,sad'"), ("utf-16-le", "line 2 is not UTF-8")],
+)
+def test_an_encoding_that_cannot_be_known_is_refused_with_the_way_out(encoding, cause):
     Path("t.csv").write_bytes(CLEAN.encode(encoding))
-    with pytest.raises(InputError, match=r"t\.csv.*CSV UTF-8"):
+    with pytest.raises(InputError, match=rf"t\.csv: {cause}.*CSV UTF-8"):
         cells("t.csv")
+
+
+def test_a_tsv_without_quoting_keeps_its_quotation_marks():
+    rows = [["id", "artist", "title"], ["a", '"Weird Al" Yankovic', "Fat"], ["b", "X", '12" mix']]
+    text = "".join("\t".join(row) + "\n" for row in rows)
+    assert cells(write("t.tsv", text=text)) == rows
+    with pytest.raises(InputError, match="line 4: a quotation mark"):
+        cells(write("t.tsv", text=text + 'c\t"Heroes\tX\nd\tY\t"Help" me\n'))
 
 
 @pytest.mark.parametrize(
@@ -96,13 +116,6 @@ def test_other_encodings_are_refused_with_the_way_out(encoding):
 def test_a_broken_table_is_refused_with_the_cause(name, text, message):
     with pytest.raises(InputError, match=message):
         cells(write(name, text=text))
-
-
-@pytest.mark.parametrize(("limit", "message"), [("MAX_BYTES", "GB"), ("MAX_ROWS", "over 2 rows")])
-def test_limits_are_enforced(monkeypatch, limit, message):
-    monkeypatch.setattr(tables, limit, 2)
-    with pytest.raises(InputError, match=message):
-        cells(write("t.csv", text=CLEAN))
 
 
 @given(

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from merflow.errors import UnusableError
 from merflow.lyrics.clean import clean
-from merflow.lyrics.prepare import MOST_CHARACTERS, prepare
+from merflow.lyrics.prepare import prepare
+from merflow.plaintext import LONGEST_LYRICS
 
 SONGS = {
     "english": ["Rain & thunder, don't go", "I <3 the night", "Rain & thunder, don't go", "Stay"],
@@ -90,11 +91,11 @@ def test_a_text_that_names_a_file_is_still_text(tmp_path):
 @pytest.mark.parametrize(
     ("content", "reason"),
     [
-        ("corazón".encode("latin-1"), "save the file as UTF-8"),
-        ("Rain".encode("utf-16"), "save the file as UTF-8"),
+        ("corazón".encode("latin-1"), "line 1 is not UTF-8, near 'coraz.n'. Save"),
+        ("Rain".encode("utf-16-le"), "Save the file as UTF-8"),
         (b"ID3\x03\x00\x00", "binary"),
-        (b"a" * (MOST_CHARACTERS + 1), "100,000 characters"),
-        (b"\xff" * 10**6, "100,000 characters"),
+        (b"a" * (LONGEST_LYRICS + 1), "100,000 characters"),
+        (b"la\n" * 10**6, "100,000 characters"),
         (b"[00:01.00]" * 4000 + b"rain " * 10_000, "100,000 characters"),
     ],
     ids=["latin-1", "utf-16", "binary", "long", "huge", "long once written out"],
@@ -108,8 +109,8 @@ def test_what_is_no_song_text_is_refused(tmp_path, content, reason):
 
 def test_the_limit_counts_characters_not_bytes(tmp_path):
     file = tmp_path / "song.txt"
-    file.write_text("雨" * MOST_CHARACTERS, encoding="utf-8")
-    assert len(prepare(file, preprocessing="plain")) == MOST_CHARACTERS
+    file.write_text("雨" * LONGEST_LYRICS, encoding="utf-8")
+    assert len(prepare(file, preprocessing="plain")) == LONGEST_LYRICS
 
 
 @given(st.text())

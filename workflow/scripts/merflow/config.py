@@ -1,5 +1,6 @@
 """The config: one typed model, which refuses unknown keys and generates its reference page."""
 
+import io
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from pathlib import Path
@@ -23,6 +24,7 @@ from merflow.errors import InputError
 from merflow.labels.settings import Build
 from merflow.learn.settings import Evaluation, Model
 from merflow.lyrics.settings import Lyrics
+from merflow.plaintext import TextError, read_text
 from merflow.settings import Settings
 
 _PACKAGE = Path(__file__).resolve().parent
@@ -42,7 +44,9 @@ _YAML_ADVICE = {
     "escape": "Write paths with /, and put a pattern that has a backslash in single quotes.",
     "'\\t'": "Indent with spaces, not tabs.",
     "an alias": "Put a pattern that starts with * in quotes.",
+    "'`'": "Remove the lines of ``` that Markdown puts around it.",
 }
+_LONGEST = 10_000_000  # characters: enough to name each column of the widest table
 
 
 class Dataset(Source):
@@ -226,16 +230,23 @@ class _Loader(yaml.SafeLoader):  # type: ignore[misc]
 
 def read_yaml(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            content = yaml.load(file, _Loader) or {}
+        text = read_text(path, _LONGEST)
     except OSError as error:
         raise InputError(f"{path} cannot be read as a config: {error.strerror}.") from None
-    except yaml.reader.ReaderError as error:
-        raise InputError(
-            f"{path} is not UTF-8 text (position {error.position}). Save it as UTF-8."
-        ) from None
+    except TextError as error:
+        raise InputError(f"{path} cannot be read as a config: {error}") from None
+    if not text.strip():
+        raise InputError(f"{path} is empty. `merflow init FOLDER` writes a config.")
+    stream = io.StringIO(text)
+    stream.name = str(path)
+    try:
+        content = yaml.load(stream, _Loader) or {}
     except yaml.YAMLError as error:
-        advice = "".join(f"\n{way}" for sign, way in _YAML_ADVICE.items() if sign in str(error))
+        ways = [way for sign, way in _YAML_ADVICE.items() if sign in str(error)]
+        if "\u00a0" in text:
+            line = text.partition("\u00a0")[0].count("\n") + 1
+            ways.append(f"Line {line} has a no-break space, as web pages do. Type a plain one.")
+        advice = "".join(f"\n{way}" for way in ways)
         raise InputError(f"{path} cannot be read as a config: {error}{advice}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} is not a config: it must hold keys, such as `datasets:`.")

@@ -43,6 +43,11 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
 
 
+def folded(word: str) -> str:
+    """A class or a keyword without what typing adds: case, spaces, letter widths, a full stop."""
+    return " ".join(unicodedata.normalize("NFKC", word).casefold().split()).removesuffix(".")
+
+
 def expected_names(source: Source | None = None) -> set[str]:
     """The plain names by which a header can be told from the title above it."""
     names = {*CERTAIN_IDS, *DOUBTFUL_IDS, "artist", "artists", "valence", "arousal"}

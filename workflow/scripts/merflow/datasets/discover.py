@@ -9,14 +9,15 @@ from typing import Any
 
 from merflow.datasets.columns import USUAL, artist_columns, expected_names, with_names
 from merflow.datasets.files import of_medium, song_id, stem_files, walk
-from merflow.datasets.labels import TRUTH, from_folders
+from merflow.datasets.labels import from_folders, truth
 from merflow.datasets.numbers import are_words, number
 from merflow.datasets.roles import id_candidates, usual_labels, usual_lyrics
 from merflow.datasets.splits import split_tables
-from merflow.datasets.tables import TABLE_SUFFIXES, read_table
+from merflow.datasets.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, read_table
 from merflow.errors import InputError
 
-SHEETS = (".csv", ".tsv", ".xlsx")  # surely tables: files of the other suffixes may be archives
+# Surely tables: files of the other suffixes may be archives.
+SHEETS = (".csv", ".tsv", ".xlsx", *UNREAD_SUFFIXES)
 _MOST_TABLES = 200  # a folder with more has a table a song, and the labels lie nearer its top
 _ROWS = 5_000  # by which a table is judged
 _TYPED_ROWS = 200  # by which a column's type is judged
@@ -114,7 +115,7 @@ def _lyrics(texts: list[Path], songs: Sequence[Path], surveys: Sequence[_Survey]
 
 def _surveys(paths: Sequence[Path]) -> tuple[list[_Survey], list[InputError]]:
     """The tables that can be read, and why the others cannot."""
-    tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES]
+    tables = [path for path in paths if path.suffix.lower() in (*TABLE_SUFFIXES, *SHEETS)]
     surveys, refusals = [], []
     for path in sorted(tables, key=lambda path: len(path.parts))[:_MOST_TABLES]:
         try:
@@ -140,7 +141,7 @@ def _survey(path: Path) -> _Survey:
         for place, name in enumerate(header)
         if name not in has_role and name not in split
     }
-    flags = [name for name, own in cells.items() if own and own <= TRUTH.keys()]
+    flags = [name for name, own in cells.items() if own and None not in map(truth, own)]
     numeric = [name for name, own in cells.items() if None not in map(number, own)]
     classes = with_names(header, USUAL["label"])
     label: str | list[str] | None = classes[0] if len(classes) > 1 else None
@@ -158,7 +159,7 @@ def _survey(path: Path) -> _Survey:
         has_classes=bool(classes),
         split=split,
         numeric=[name for name in numeric if not isinstance(label, list) or name not in label],
-        text=[name for name, own in cells.items() if name not in numeric and not are_words(own)],
+        text=[name for name in sorted(cells.keys() - numeric) if not are_words(cells[name])],
     )
 
 

@@ -1,6 +1,5 @@
 """Ready tables of features, made by other tools."""
 
-from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from itertools import islice
@@ -31,21 +30,17 @@ def feature_columns(source: Source, roles: Roles) -> dict[Table, list[str]]:
     `valence` in a study of quadrants, is a feature if `columns.features` names it in full.
     """
     patterns = source.columns.features
+    in_full = set(patterns)
     chosen = {}
     for table in roles.feature_tables:
         used = [*roles.columns, *id_candidates(table, source.columns.id)[:1]]
         taken = {"", *(named(table.header, name) for name in used)}
         free = [name for name in table.header if name not in taken]
-        wanted = [name for name in free if name in patterns or _is_wanted(name, patterns)]
+        wanted = [name for name in free if name in in_full or _is_wanted(name, patterns)]
         chosen[table] = _numeric(table, wanted)
-        if twice := [name for name, count in Counter(wanted).items() if count > 1]:
-            raise InputError(
-                f"{table.path}, line {table.header_line}: two columns are named "
-                f"{examples(twice)}. Rename or remove one."
-            )
-    names = [name for own in chosen.values() for name in own]
+    names = {name for own in chosen.values() for name in own}
     for pattern in patterns or ["*"]:
-        if chosen and not any(name == pattern or fnmatchcase(name, pattern) for name in names):
+        if chosen and not (pattern in names or any(fnmatchcase(name, pattern) for name in names)):
             raise InputError(
                 f"{examples(source.features)}: no feature is named like '{pattern}'. Set "
                 f"`columns.features` to match some of {examples(roles.feature_tables[0].header)}."
@@ -56,17 +51,12 @@ def feature_columns(source: Source, roles: Roles) -> dict[Table, list[str]]:
 def _numeric(table: Table, names: Sequence[str]) -> list[str]:
     """The columns that are not words. Odd numbers are refused now, before any audio is analysed."""
     rows = list(islice(table.rows(), _FIRST_ROWS))
-    places = zip(names, _places(table, names), strict=True)
+    places = zip(names, table.places(names), strict=True)
     kept = {name: place for name, place in places if not are_words(row[place] for _, row in rows)}
     reader = NumberReader(table.path, list(kept), _WAY_OUT)
     for line, row in rows:
         reader.read(line, [row[place] for place in kept.values()])
     return list(kept)
-
-
-def _places(table: Table, names: Sequence[str]) -> list[int]:
-    place_of = {name: place for place, name in enumerate(table.header)}
-    return [place_of[name] for name in names]
 
 
 def _is_wanted(name: str, patterns: Sequence[str]) -> bool:
@@ -112,7 +102,7 @@ def _numbers(
     table: Table, id_column: str, names: Sequence[str], wanted: Container[str]
 ) -> Iterator[tuple[int, str, Iterable[float]]]:
     """The line, the id and the named values of each wanted song's rows."""
-    places, id_place = _places(table, names), table.header.index(id_column)
+    places, id_place = table.places(names), table.header.index(id_column)
     if places and table.is_parquet and parquet.holds_numbers(table.path, places):
         rows = zip(table.select([id_column]), parquet.number_rows(table.path, places), strict=True)
         for (line, (cell,)), numbers in rows:

@@ -3,7 +3,7 @@
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from merflow.errors import InputError
@@ -21,6 +21,7 @@ _ALL_SUFFIXES = frozenset().union(*SUFFIXES.values())
 _SYSTEM_NAMES = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
 _NOTICES = ("readme.txt", "license.txt", "licence.txt", "copying.txt")
 _EXAMPLES = 5
+_WHOLE_NUMBER = re.compile(r"([0-9]+)(?:[.,]0+)?")
 # Every run leaves this in its folder of results, whose audio is not the user's.
 _LOCK = Path("work", "lock")
 
@@ -34,6 +35,26 @@ def song_id(name: str) -> str:
         name = re.split(r"[/\\]", stem)[-1]
     printable = name.encode(errors="backslashreplace").decode()
     return unicodedata.normalize("NFC", printable).strip()
+
+
+def restore_numbers(ids: Sequence[str], known: Collection[str]) -> list[str]:
+    """The ids, with `8` or `8.0` as the known `008` where that is all that it can mean."""
+    strangers = _by_number(song for song in set(ids) if song not in known)
+    unlisted = _by_number(set(known).difference(ids)) if strangers else {}
+    meant = {
+        written[0]: unlisted[value][0]
+        for value, written in strangers.items()
+        if len(written) == len(unlisted.get(value, ())) == 1
+    }
+    return [meant.get(song, song) for song in ids]
+
+
+def _by_number(ids: Iterable[str]) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for song in ids:
+        if whole := _WHOLE_NUMBER.fullmatch(song):
+            found.setdefault(whole[1].lstrip("0"), []).append(song)
+    return found
 
 
 def examples(names: Iterable[object]) -> str:

@@ -1,5 +1,6 @@
 """Matching a dataset's files with its tables' rows, before any file is opened."""
 
+import re
 from pathlib import Path
 
 from merflow.datasets import labels, splits
@@ -13,6 +14,11 @@ from merflow.datasets.roles import find_roles
 from merflow.datasets.settings import Source
 from merflow.datasets.songs import Song
 from merflow.errors import InputError, UnusableError
+
+# What spreadsheets make of the ids `1-2`, `MAR1`, `1e5` and `123456789012`.
+_CONVERTED = re.compile(
+    r"\d+[-/.]\d+[-/.]\d+( 00:00:00)?|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d|\d([.,]\d+)?[Ee]\+\d+"
+)
 
 
 class Inventory:
@@ -29,7 +35,7 @@ class Inventory:
         self.features = feature_columns(source, self.roles)
         self.medium = self._main_medium()
         folder_of_songs = self.files.get(self.medium, {})
-        self.records = read_records(source, self.roles, folder_of_songs, hashes)
+        self.records = read_records(source, self.roles, self.features, folder_of_songs, hashes)
         self.labels = self._find_labels(folder_of_songs)
         for table in reversed(self.roles.feature_tables):
             rows = dict.fromkeys(self.records.ids[table], table.path.absolute())
@@ -154,6 +160,7 @@ class Inventory:
             title=title,
             split=self._parts.get(song, ""),
             lyrics=lyrics,
+            rows=tuple(marks[song] for marks in self.records.row_marks if song in marks),
         )
 
     def _absence(self, song: str) -> str:
@@ -163,6 +170,8 @@ class Inventory:
             return "its lyrics are blank"
         alike = self._alike.get(_loosely(song))
         hint = f"; correct the id if it means {alike.name}" if alike else ""
+        if not alike and _CONVERTED.fullmatch(song):
+            hint = "; if a spreadsheet made a date or number of the id, format its column as text"
         return f"it has no {self.medium} file in {folder}{hint}"
 
     def _gaps(self, songs: list[Song]) -> list[str]:

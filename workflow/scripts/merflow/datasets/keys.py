@@ -8,18 +8,23 @@ from collections.abc import Callable
 from pathlib import Path
 
 from merflow.datasets.files import stem_files
+from merflow.plaintext import LONGEST_LYRICS, TextError, read_text
 
 KEY_DIGITS = 16  # among a million songs, two share a key with a chance of 3 in 100 million
 
 
+def bytes_key(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:KEY_DIGITS]
+
+
 def text_key(*parts: str) -> str:
     """The key of one or more texts."""
-    return _digest("\0".join(parts).encode())
+    return bytes_key("\0".join(parts).encode())
 
 
-def lyrics_key(text: bytes) -> str:
-    """The key of UTF-8 lyrics, whatever their line ends, byte order mark and outer space."""
-    return _digest(b"\n".join(text.removeprefix(b"\xef\xbb\xbf").strip().splitlines()))
+def lyrics_key(text: str) -> str:
+    """The key of lyrics, whatever their line ends and outer space."""
+    return bytes_key(b"\n".join(text.encode().strip().splitlines()))
 
 
 def content_key(path: Path, kind: str) -> str:
@@ -27,7 +32,7 @@ def content_key(path: Path, kind: str) -> str:
     if kind == "stems":
         return _stems_key(path, content_key)
     if kind == "lyrics":
-        return lyrics_key(path.read_bytes())
+        return _lyrics_file_key(path)
     if kind == "audio" and (key := _stream_key(path)):
         return key
     with path.open("rb") as file:
@@ -80,8 +85,13 @@ def _read_cache(path: Path) -> dict[str, str]:
     return {name: entry for name, entry in entries.items() if isinstance(entry, str)}
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:KEY_DIGITS]
+def _lyrics_file_key(path: Path) -> str:
+    try:
+        return lyrics_key(read_text(path, LONGEST_LYRICS))
+    except TextError as error:
+        # The song will be skipped for this reason, so the rest of a huge file need not be read.
+        with path.open("rb") as file:
+            return bytes_key(str(error).encode() + file.read(LONGEST_LYRICS))
 
 
 def _stems_key(folder: Path, key: Callable[[Path, str], str]) -> str:

@@ -1,17 +1,26 @@
-"""Where the table is in a file: its delimiter, and the row that is its header."""
+"""Where the table is in a file: its delimiter, its rows, and the one that is its header."""
 
 import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from pathlib import Path
 from statistics import median_high
+from typing import TypeAlias
 
 from merflow.datasets.columns import plain
+from merflow.datasets.limits import check_shape
+
+Row: TypeAlias = tuple[int, list[str]]
+"""A row's line in the file, counted from 1, and its cells."""
+SAMPLE = 60
+"""The number of rows from which the layout is judged."""
 
 # On a tie the first wins: commas also occur inside cells, as decimal marks and in lists.
 _DELIMITERS = "\t;|,"
 _DECLARED = re.compile(r'"?sep=(.)"?\s*')  # Excel's hint on the first line
+_FENCE = re.compile(r"```\w*")  # around a table that was copied from Markdown
 _HEADER_WITHIN = 20  # rows
 
 
@@ -32,6 +41,15 @@ def _regularity(lines: Sequence[str], delimiter: str) -> float:
     if 2 * sum(split) <= widths.total():
         return 0
     return (max(split) + sum(split)) / widths.total()
+
+
+def filled(path: Path, rows: Iterable[Row]) -> Iterator[Row]:
+    """The rows that hold something, with outer space removed, as far as the limits allow."""
+    for count, (line, cells) in enumerate(rows):
+        check_shape(path, count, len(cells))
+        cells = list(map(str.strip, cells))
+        if any(cells) and (any(cells[1:]) or not _FENCE.fullmatch(cells[0])):
+            yield line, cells
 
 
 def find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:

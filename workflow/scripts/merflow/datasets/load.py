@@ -12,15 +12,15 @@ from merflow.datasets.keys import Hashes, lyrics_key, text_key
 from merflow.datasets.numbers import NULLS
 from merflow.datasets.sample import sample
 from merflow.datasets.settings import Source
-from merflow.datasets.songs import Song, SongTable
+from merflow.datasets.songs import MEDIA, Song, SongTable
 from merflow.errors import InputError, UnusableError
 
-_NO_LYRICS = lyrics_key(b"")
+_NO_LYRICS = lyrics_key("")
 # What lyrics sites give for a song without words. Songs that share it have nothing in common.
 _INSTRUMENTAL = frozenset(
     lyrics_key(form % word)
-    for form in (b"%s", b"[%s]", b"(%s)")
-    for word in (b"instrumental", b"Instrumental", b"INSTRUMENTAL")
+    for form in ("%s", "[%s]", "(%s)")
+    for word in ("instrumental", "Instrumental", "INSTRUMENTAL")
 )
 
 
@@ -56,14 +56,14 @@ def load_songs(source: Source, hashes: Hashes) -> SongTable:
     classes = labels.names
     if labels.kind == "single":
         classes = tuple(sorted({str(song.label) for song in keyed}, key=_natural_order))
-    remarks += [*_copies(keyed, inventory.medium), *notes]
+    remarks += [*_copies(keyed), *notes]
     column = inventory.roles.others.get("label_source") if labels.kind != "none" else None
     origins = {text for song in keyed for text in inventory.records.texts(column, song.id)}
     return SongTable(keyed, labels.kind, classes, sorted(skipped), remarks, tuple(sorted(origins)))
 
 
 def _with_keys(song: Song, main: str, features: str, hashes: Hashes, notes: list[str]) -> Song:
-    keys = {"lyrics": lyrics_key(song.lyrics.encode())} if song.lyrics else {}
+    keys = {"lyrics": lyrics_key(song.lyrics)} if song.lyrics else {}
     files: dict[str, Path] = {}
     for medium, path in song.files.items():
         try:
@@ -115,16 +115,24 @@ def _group_marks(
 
 def traits(song: Song, marks: Sequence[str] = ()) -> Iterator[Hashable]:
     """What puts two songs in one group if they share it."""
-    yield from (key for key in song.keys.values() if key not in _INSTRUMENTAL)
+    yield from _contents(song)
     yield from (("artist", artist) for artist in song.artists)
     yield from (("group", mark) for mark in marks)
 
 
-def _copies(songs: Sequence[Song], medium: str) -> Iterator[str]:
-    for first, second in sharing({song.keys[medium]} - _INSTRUMENTAL for song in songs):
+def _contents(song: Song) -> list[tuple[str, str]]:
+    """What only a song's copies have in common with it, each with its medium."""
+    own = [(medium, key) for medium, key in song.keys.items() if key not in _INSTRUMENTAL]
+    return own + [("features", digest) for digest in song.rows]
+
+
+def _copies(songs: Sequence[Song]) -> Iterator[str]:
+    for first, second in dict.fromkeys(sharing(map(_contents, songs))):
         one, other = songs[first], songs[second]
+        shared = {medium for medium, _ in set(_contents(one)).intersection(_contents(other))}
+        media = " and ".join(medium for medium in MEDIA if medium in shared)
         differ = "" if one.label == other.label else " Their labels differ."
-        yield f"'{one.id}' and '{other.id}' have the same {medium}, and share a fold.{differ}"
+        yield f"'{one.id}' and '{other.id}' have the same {media}, and share a fold.{differ}"
 
 
 def _natural_order(name: str) -> list[str]:

@@ -1,17 +1,18 @@
 """What a dataset's tables say about each song, joined by id."""
 
-import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 from merflow.datasets.columns import CERTAIN_IDS, no_such_column, plain
-from merflow.datasets.files import examples, song_id
+from merflow.datasets.copied_rows import marks_of_copies, with_digests
+from merflow.datasets.files import examples, restore_numbers, song_id
 from merflow.datasets.keys import Hashes
 from merflow.datasets.roles import Roles, choose_id, id_candidates
 from merflow.datasets.settings import Source
-from merflow.datasets.tables import Row, Table
+from merflow.datasets.tables import Table
 from merflow.errors import InputError
 
 _SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
@@ -37,6 +38,8 @@ class Records:
     cells: dict[str, dict[str, list[Cell]]] = field(default_factory=lambda: defaultdict(dict))
     ids: dict[Table, list[str]] = field(default_factory=dict)
     id_columns: set[str] = field(default_factory=set)
+    row_marks: list[dict[str, str]] = field(default_factory=list)
+    """For each feature table, its `marks_of_copies`."""
     remarks: list[str] = field(default_factory=list)
 
     def texts(self, column: str | None, song: str) -> list[str]:
@@ -58,7 +61,13 @@ def contradiction(song: str, what: str, cells: Sequence[Cell]) -> InputError:
     return InputError(f"The id '{song}' has two {what}: {values}. Correct or remove a row.")
 
 
-def read_records(source: Source, roles: Roles, files: Collection[str], hashes: Hashes) -> Records:
+def read_records(
+    source: Source,
+    roles: Roles,
+    features: Mapping[Table, Sequence[str]],
+    files: Collection[str],
+    hashes: Hashes,
+) -> Records:
     """Read the columns that have a role. `files` holds the ids of the dataset's files."""
     records = Records()
     tables = roles.feature_tables + roles.label_tables
@@ -69,26 +78,37 @@ def read_records(source: Source, roles: Roles, files: Collection[str], hashes: H
     known = set(files)
     for table in tables:
         own = {name: column for name in wanted if (column := roles.suppliers(name).get(table))}
-        is_features = table in roles.feature_tables
+        is_features = table in features
         candidates = id_candidates(table, given)[: 1 if is_features else None]
         names = list(dict.fromkeys([*candidates, *own.values()]))
-        rows = _remembered(table, names, hashes) if is_features else table.select(names)
+        if is_features:
+            rows = with_digests(table, names, features[table], hashes)
+        else:
+            rows = table.select(names)
         lines = [line for line, _ in rows]
         columns = {name: [cells[place] for _, cells in rows] for place, name in enumerate(names)}
         if not rows:
             raise InputError(f"{table.path}: has a header and no rows. Add a row for each song.")
 
-        if roles.others.get("lyrics") in own and not (known or given or _is_certain(candidates)):
+        lyrics = own.get(roles.others.get("lyrics", ""))
+        if lyrics and not (known or given or _is_certain(candidates)):
             ids = _row_ids(columns[candidates[0]] if candidates else [""] * len(rows))
         elif candidates:
             column = choose_id(table, {name: columns[name] for name in candidates}, known)
             ids = [song_id(cell) for cell in columns[column]]
+            if not is_features:
+                ids = _restored(table, ids, known, records.remarks)
             records.id_columns.add(column)
             _check_ids(table, column, lines, ids, known, records.remarks)
         else:
             raise no_id_column(table)
+        songs = known or set(compress(ids, columns[lyrics]) if lyrics else ())
+        _blank_summaries(table, lines, ids, songs, records.remarks)
         records.ids[table] = [song for song in dict.fromkeys(ids) if song]
         known = known or set(records.ids[table])
+        if is_features:
+            digests = {song: cells[-1] for song, (_, cells) in zip(ids, rows, strict=True) if song}
+            records.row_marks.append(marks_of_copies(digests))
         for name, column in own.items():
             for song, line, text in zip(ids, lines, columns[column], strict=True):
                 if song and text:
@@ -96,11 +116,34 @@ def read_records(source: Source, roles: Roles, files: Collection[str], hashes: H
     return records
 
 
-def _remembered(table: Table, names: Sequence[str], hashes: Hashes) -> list[Row]:
-    """A few columns of a table that may take minutes to read."""
-    topic = json.dumps([table.header_line, *names])
-    rows = hashes.remember(table.path, topic, lambda: json.dumps(table.select(names)))
-    return [(line, cells) for line, cells in json.loads(rows)]
+def is_summary(song: str) -> bool:
+    """Whether an id is what spreadsheets put beside a sum or a mean of the rows above."""
+    return song.casefold().removesuffix(":") in _SUMMARIES
+
+
+def _restored(table: Table, ids: list[str], known: set[str], remarks: list[str]) -> list[str]:
+    restored = restore_numbers(ids, known)
+    pairs = dict.fromkeys(zip(ids, restored, strict=True))
+    if changed := [f"{written}' as '{meant}" for written, meant in pairs if written != meant]:
+        remarks.append(f"{table.path}: ids that became numbers are read: {examples(changed)}.")
+    return restored
+
+
+def _blank_summaries(
+    table: Table, lines: Sequence[int], ids: list[str], songs: set[str], remarks: list[str]
+) -> None:
+    """Take the id from last rows such as `Total`, unless they are among the known `songs`."""
+    for row in reversed(range(len(ids))):
+        if ids[row] in songs or not is_summary(ids[row]):
+            return
+        place = f"{table.path}, line {lines[row]}: '{ids[row]}'"
+        if not songs:
+            raise InputError(
+                f"{place} looks like a summary of the rows above it. Remove the row or, if it is "
+                "a song, move it up."
+            )
+        remarks.append(f"{place} is taken for a summary of the rows above it, and is left out.")
+        ids[row] = ""
 
 
 def no_id_column(table: Table) -> InputError:
@@ -138,16 +181,16 @@ def _check_ids(
     known: set[str],
     remarks: list[str],
 ) -> None:
+    if not any(ids):
+        raise InputError(
+            f"{table.path}: the column of ids, '{column}', is empty. Fill it, or name another in "
+            "`columns: {id: ...}`."
+        )
     if known and known.isdisjoint(ids):
         raise InputError(
             f"{table.path}: no id in the column '{column}' ({examples(ids[:3])}) belongs to a song "
             f"of the dataset ({examples(sorted(known)[:3])}). Name the right column in "
             "`columns: {id: ...}`, or correct the ids: spreadsheets drop leading zeros."
-        )
-    if not known and ids[-1].casefold() in _SUMMARIES:
-        raise InputError(
-            f"{table.path}, line {lines[-1]}: '{ids[-1]}' looks like a summary of the rows above "
-            "it. Remove the row or, if it is a song, move it up."
         )
     for line, song in zip(lines, ids, strict=True):
         if not song:

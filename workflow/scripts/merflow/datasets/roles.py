@@ -16,7 +16,7 @@ from merflow.datasets.columns import (
     plain,
     with_names,
 )
-from merflow.datasets.files import examples, song_id
+from merflow.datasets.files import examples, restore_numbers, song_id
 from merflow.datasets.settings import Source
 from merflow.datasets.tables import Table, read_table
 from merflow.errors import InputError
@@ -136,6 +136,8 @@ def id_candidates(table: Table, given: str | None) -> list[str]:
 def choose_id(table: Table, candidates: dict[str, list[str]], known: Collection[str]) -> str:
     """The candidate column whose cells name the most of the `known` songs."""
     ids = {name: [song_id(cell) for cell in cells] for name, cells in candidates.items()}
+    if not any(song in known for songs in ids.values() for song in songs):
+        ids = {name: restore_numbers(songs, known) for name, songs in ids.items()}
     matches = {name: sum(song in known for song in set(songs)) for name, songs in ids.items()}
     best, *rivals = (name for name in ids if matches[name] == max(matches.values()))
     if matches[best] and (rivals := [name for name in rivals if ids[name] != ids[best]]):

@@ -20,7 +20,7 @@ class Song:
     Lyrics from a table's column have a key and no file: their text is in `lyrics`. `artist` is
     the credit as written, and `artists` the names in it, in a form made for comparing. `group` is
     the first id among the songs that must share its fold. `split` is "train", "validate", "test"
-    or empty.
+    or empty. `rows` has a digest of each row of ready features that only its copies share.
     """
 
     id: str
@@ -33,6 +33,7 @@ class Song:
     title: str = ""
     split: str = ""
     lyrics: str = ""
+    rows: tuple[str, ...] = ()
 
     @property
     def key(self) -> str:

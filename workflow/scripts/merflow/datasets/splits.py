@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from merflow.datasets.columns import expected_names
-from merflow.datasets.files import examples, song_id, walk
+from merflow.datasets.columns import expected_names, folded
+from merflow.datasets.files import examples, restore_numbers, song_id, walk
 from merflow.datasets.records import Records, no_id_column
 from merflow.datasets.roles import choose_id, id_candidates
 from merflow.datasets.settings import Source
@@ -34,12 +34,12 @@ def from_column(records: Records, column: str) -> dict[str, str]:
     parts = {}
     for song, cells in records.cells[column].items():
         word = records.text(column, song)
-        if word.casefold() not in PARTS:
+        if folded(word) not in PARTS:
             raise InputError(
                 f"{cells[0].place}: '{word}' in the column '{column}' is no part of a split. "
                 "Write train, validate or test."
             )
-        parts[song] = PARTS[word.casefold()]
+        parts[song] = PARTS[folded(word)]
     return parts
 
 
@@ -95,4 +95,4 @@ def _listed(path: Path, source: Source, songs: Mapping[str, str]) -> list[str]:
         cells = [*table.header, *(row[0] for _, row in table.rows())]
     else:
         raise no_id_column(table)
-    return [song_id(cell) for cell in cells if cell]
+    return restore_numbers([song_id(cell) for cell in cells if cell], songs)

@@ -1,7 +1,5 @@
 """The songs of a build's tables, joined by id. Tags are held as numbers, 12 bytes each."""
 
-import math
-import unicodedata
 from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,13 +10,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from merflow.datasets.columns import plain
+from merflow.datasets.columns import folded, plain
 from merflow.datasets.files import examples, find_files, song_id
-from merflow.datasets.numbers import NULLS, number
+from merflow.datasets.numbers import NULLS, NumberReader
+from merflow.datasets.records import is_summary
+from merflow.datasets.tag_cells import parse_tags
 from merflow.errors import InputError
 from merflow.labels.settings import Build
-from merflow.labels.tag_cells import parse_tags
 from merflow.labels.tag_tables import TagTable, open_tables
+from merflow.plaintext import LONGEST_LYRICS, TextError, read_text
 
 Mask = NDArray[np.bool_]
 Places = NDArray[np.intp]
@@ -61,7 +61,10 @@ class Catalogue:
 
     def lyrics_of(self, song: int) -> str:
         lyrics = self.lyrics[song]
-        return lyrics.read_text("utf-8-sig", "replace") if isinstance(lyrics, Path) else lyrics
+        try:
+            return read_text(lyrics, LONGEST_LYRICS) if isinstance(lyrics, Path) else lyrics
+        except TextError as error:
+            raise InputError(f"{lyrics}: {error}") from None
 
     def having(self, songs: Places, what: str) -> Mask:
         """Which of the songs have a "genre", "audio" or "lyrics"."""
@@ -98,7 +101,7 @@ def joined(uses: pd.DataFrame, names: Sequence[str], songs: Places) -> list[str]
 
 def tidy(tag: str) -> str:
     """A tag or a lexicon's word, in the form in which they are compared."""
-    return " ".join(unicodedata.normalize("NFKC", tag).casefold().replace("_", " ").split())
+    return folded(tag.replace("_", " "))
 
 
 def read_catalogue(build: Build) -> Catalogue:
@@ -165,14 +168,20 @@ class _Reader:
 
     def read(self, source: TagTable) -> None:
         table = source.table
-        at = {role: table.header.index(name) for role, name in source.columns.items()}
+        at = dict(zip(source.columns, table.places(list(source.columns.values())), strict=True))
         known, rows, is_joined = len(self.songs), 0, False
+        numbers = NumberReader(table.path, [source.columns.get("weight", "")], "Correct it.")
         for line, cells in table.rows():
+            row = {role: cells[place] for role, place in at.items()}
+            if _is_no_song(row):
+                continue
+            weight = numbers.read(line, [row["weight"]])[0] if "weight" in row else None
             try:
-                is_joined |= self._add({role: cells[place] for role, place in at.items()}) < known
+                is_joined |= self._add(row, weight) < known
             except InputError as error:
                 raise InputError(f"{table.path}, line {line}: {error}") from None
             rows += 1
+        numbers.finish()
         if not rows:
             raise InputError(f"{table.path}: has a header and no rows. Add a row for each song.")
         has_more_songs = "tags" in at and self._has_tags
@@ -188,7 +197,9 @@ class _Reader:
             f"({examples(ids[: min(known, 3)])}). Name the right column in `columns.id`."
         )
 
-    def _add(self, row: dict[str, str]) -> int:
+    def _add(self, row: dict[str, str], weight: float | None) -> int:
+        if weight in (np.inf, -np.inf):
+            raise InputError(f"the weight '{row['weight']}' is infinite. Correct it.")
         if not (name := song_id(row["id"])):
             raise InputError("the row has no id. Give it one, or remove it.")
         song = self.songs[name]
@@ -202,8 +213,8 @@ class _Reader:
         for role, collector in self.lists.items():
             if cell := row.get(role):
                 tags, weights = self._parse(cell)
-                if role == "tags" and "weight" in row:
-                    weights = [_weight(row["weight"])] * len(tags)
+                if role == "tags" and weight is not None:
+                    weights = [weight] * len(tags)
                 collector.add(song, tags, weights)
         return song
 
@@ -217,8 +228,8 @@ class _Reader:
             ) from None
 
 
-def _weight(cell: str) -> float:
-    weight = number(cell)
-    if weight is None or math.isinf(weight):
-        raise InputError(f"the weight '{cell[:60]}' is not a number. Correct it.")
-    return weight
+def _is_no_song(row: dict[str, str]) -> bool:
+    """Whether it is a row of units or of totals, which has no id and says nothing of a song."""
+    if row["id"] and not is_summary(row["id"]):
+        return False
+    return all(row[role].casefold() in NULLS for role in row.keys() - {"id", "weight"})

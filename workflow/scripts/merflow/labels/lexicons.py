@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from merflow.datasets.columns import with_names
+from merflow.datasets.columns import folded, with_names
 from merflow.datasets.files import examples, walk
+from merflow.datasets.layout import Row
 from merflow.datasets.numbers import NumberReader
-from merflow.datasets.tables import Row, read_table
+from merflow.datasets.tables import read_table
 from merflow.errors import InputError
 from merflow.labels.settings import Build
 
@@ -44,11 +45,12 @@ def read_ratings(path: Path) -> dict[str, tuple[float, float]]:
         values = reader.read(line, cells)
         if not all(LOWEST <= value <= HIGHEST for value in values):
             raise InputError(
-                f"{path}, line {line}: '{word}' is rated {' and '.join(cells)}, but ratings run "
-                f"from {LOWEST} to {HIGHEST}. Bring the table to that scale."
+                f"{path}, line {line}: '{word}' is rated {examples(cells)}, but needs two ratings "
+                f"from {LOWEST} to {HIGHEST}. Correct or remove the row, or rescale the table."
             )
         valence, arousal = ((value - NEUTRAL) / (HIGHEST - NEUTRAL) for value in values)
-        ratings[word] = valence, arousal
+        if ratings.setdefault(word, (valence, arousal)) != (valence, arousal):
+            raise InputError(f"{path}, line {line}: '{word}' is rated otherwise above. Keep one.")
     reader.finish()
     return ratings
 
@@ -57,7 +59,7 @@ def read_affect(files: Sequence[Path]) -> dict[str, list[list[str]]]:
     """Each word's senses, as paths down the tree of emotions. `files` are `lexicon_files`."""
     if len(files) == 1:
         rows = _select(files[0], _SENSES, "word and category")
-        pairs = [(word, category.split("/")) for _, (word, category) in rows]
+        pairs = [(word, list(map(folded, path.split("/")))) for _, (word, path) in rows]
     else:
         pairs = list(_published_senses(*files))
     senses = defaultdict(list)
@@ -74,7 +76,10 @@ def _select(path: Path, columns: Sequence[Sequence[str]], wanted: str) -> list[R
             f"{path}: has the columns {examples(table.header)}, but this lexicon needs {wanted}. "
             + _SEE
         )
-    return table.select([names[0] for names in found])
+    rows = [row for row in table.select([names[0] for names in found]) if row[1][0]]
+    if not rows:
+        raise InputError(f"{path}: has no words in the column '{found[0][0]}'. {_SEE}")
+    return rows
 
 
 def _find(folder: Path, names: Sequence[str]) -> list[Path]:

@@ -7,11 +7,11 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
-from merflow.datasets.columns import named, plain
+from merflow.datasets.columns import folded, named, plain
 from merflow.datasets.files import examples, walk
 from merflow.datasets.keys import text_key
 from merflow.datasets.songs import QUADRANTS
-from merflow.datasets.tables import TABLE_SUFFIXES, read_table
+from merflow.datasets.tables import TABLE_SUFFIXES, UNREAD_SUFFIXES, read_table
 from merflow.errors import InputError
 
 FORMAT = "merflow sheet 1"
@@ -21,7 +21,7 @@ _SPELLINGS = {plain(answer): answer for answer in ANSWERS}
 _SPELLINGS |= {quadrant[1]: quadrant for quadrant in QUADRANTS} | {"ambiguous": "unclear", "": ""}
 _NEEDED = ("answer", "medium", "key", "format")
 # Those that cannot be read are opened too, so that their answers are not passed over in silence.
-_SUFFIXES = (*TABLE_SUFFIXES, ".txt", ".xls", ".ods", ".numbers")
+_SUFFIXES = (*TABLE_SUFFIXES, ".txt", *UNREAD_SUFFIXES)
 _HELP = (
     "Q1 happy, Q2 tense or angry, Q3 sad, Q4 calm. unclear: no one emotion. "
     "invalid: applause, silence, the wrong song, or broken lyrics."
@@ -67,6 +67,7 @@ def read_sheet(path: Path) -> list[Entry]:
         row = dict.fromkeys(COLUMNS, "") | dict(zip(present, cells, strict=True))
         if not any(row[column] for column in _NEEDED):
             continue  # a listener's remark under the table
+        row["medium"] = folded(row["medium"])
         if problem := _problem(row):
             raise InputError(f"{path}, line {line}: {problem}")
         del row["format"]
@@ -75,7 +76,7 @@ def read_sheet(path: Path) -> list[Entry]:
 
 
 def _compact(answer: str) -> str:
-    return "".join(answer.split()).casefold()
+    return re.sub(r" |[.,]0$", "", folded(answer))
 
 
 def _problem(row: dict[str, str]) -> str:

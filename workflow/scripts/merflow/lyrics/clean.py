@@ -6,11 +6,12 @@ import unicodedata
 from collections.abc import Iterator
 
 # Tags are known by name, because lyrics also hold "<3" and "<<quotes>>".
-_BREAK = re.compile(r"<\s*/?\s*(?:br|p|div|li|hr|h[1-6])(?:\s[^<>]*|/)?>", re.IGNORECASE)
+_BREAK = re.compile(r"<\s*+/?\s*(?:br|p|div|li|hr|h[1-6])(?:\s[^<>]*|/)?>", re.IGNORECASE)
 _INLINE = re.compile(
     r"</?(?:[biu]|em|strong|small|pre|html|body)>|</?(?:a|span|font)(?:\s[^<>=]*=[^<>]*)?>",
     re.IGNORECASE,
 )
+_NO_CHARACTER = re.compile(r"&#\d{20,};?")  # html.unescape raises on thousands of digits
 _LINE_TIME = re.compile(r"\[(\d{1,3}):(\d\d)(?:[.:](\d{1,3}))?\]")
 _WORD_TIME = re.compile(r"<\d{1,3}:\d\d(?:[.:]\d{1,3})?>")
 # Notes such as [Verse 2: Ann], [?] and LRC's [ar: Ann] are short. Longer brackets hold lyrics.
@@ -48,7 +49,9 @@ def sung_length(text: str) -> int:
 def _timed_lines(text: str) -> Iterator[tuple[list[float], str]]:
     """LRC may write a repeated line once, behind all of its times. Untimed lines stay in place."""
     # Twice, because scraped pages are often escaped once more on their way into a table.
-    text = html.unescape(html.unescape(text)).translate(_CHARACTERS)
+    for _ in range(2):
+        text = html.unescape(_NO_CHARACTER.sub(" ", text))
+    text = text.translate(_CHARACTERS)
     text = _INLINE.sub("", _BREAK.sub("\n", unicodedata.normalize("NFC", text)))
     latest = 0.0
     for line in _WORD_TIME.sub("", text).splitlines():

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from merflow.datasets.tag_cells import parse_tags
 from merflow.errors import InputError
-from merflow.labels.tag_cells import parse_tags
 from tagged_songs import built, by_song, quadrant_keys, write_rows
 
 

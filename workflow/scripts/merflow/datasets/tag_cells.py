@@ -14,7 +14,7 @@ _HAS_WEIGHTS = re.compile(rf"[\[{{(]\s*[\[(]|\{{\s*{_STRING}\s*:")
 _PUNCTUATION = re.compile(r"[\[{(][\s,\[\]{}()]*[\]})]")
 _BRACKETED = re.compile(r"\[([^\[\]]*)\]|\{([^{}]*)\}|(?:set)?\(\)")
 _SEPARATORS = re.compile(r"[;,|\n]")
-_TEXT_WITH_WEIGHT = re.compile(rf"(.*[^\W\d].*):\s*({_NUMBER})")
+_TEXT_WITH_WEIGHT = re.compile(rf"([\W\d]*+[^\W\d].*):\s*({_NUMBER})")
 
 
 def parse_tags(cell: str, separator: str | None = None) -> tuple[list[str], list[float]]:

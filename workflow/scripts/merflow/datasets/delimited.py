@@ -1,0 +1,94 @@
+"""Tables of delimited text, plain or compressed."""
+
+import bz2
+import csv
+import gzip
+import lzma
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from merflow import plaintext
+from merflow.datasets.files import damaged
+from merflow.datasets.layout import SAMPLE, Row, find_delimiter
+from merflow.datasets.limits import MAX_ROWS, check_bytes
+from merflow.errors import InputError
+
+UNPACKERS: dict[str, Callable[[IO[bytes]], gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
+    ".bz2": bz2.open,
+    ".gz": gzip.open,
+    ".xz": lzma.open,
+}
+# Only a file that says the same over and over packs so well.
+MAX_EXPANSION = 500
+_ANY_EXPANSION_BELOW = 2**25  # bytes
+
+
+def open_text(path: Path) -> Callable[[], Iterator[Row]]:
+    """What reads the file's rows, from the first each time."""
+    csv.field_size_limit(3 * plaintext.LONGEST_LINE)
+    sample: list[str] = []
+    for line in filter(str.strip, islice(_lines(path), MAX_ROWS)):
+        sample.append(line)
+        if len(sample) == SAMPLE or sum(map(len, sample)) > plaintext.LONGEST_LINE:
+            break
+    return partial(_rows, path, find_delimiter(sample))
+
+
+def _lines(path: Path) -> Iterator[str]:
+    try:
+        with path.open("rb") as file:
+            unpack = UNPACKERS.get(path.suffix.lower())
+            content = unpack(file) if unpack else file
+
+            def read(size: int) -> bytes:
+                check_bytes(path, done := content.tell())
+                if done > max(MAX_EXPANSION * file.tell(), _ANY_EXPANSION_BELOW):
+                    raise InputError(
+                        f"{path}: unpacks to over the limit of {MAX_EXPANSION} times its size. If "
+                        "it is the table that you mean, unpack it yourself."
+                    )
+                return content.read(size)
+
+            # Files that were joined have a byte order mark before each header.
+            yield from (line.removeprefix("\ufeff") for line in plaintext.lines(read))
+    except plaintext.TextError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+        # Decompressors give no error number. Any other but a refusal is the disk's fault.
+        if getattr(error, "errno", None) and not isinstance(error, PermissionError):
+            raise
+        raise damaged(path, error) from error
+
+
+def _rows(path: Path, delimiter: str) -> Iterator[Row]:
+    latest = ""
+
+    def watched() -> Iterator[str]:
+        nonlocal latest
+        for line in _lines(path):
+            yield (latest := line)
+
+    reader = csv.reader(watched(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    start = 1
+    while True:
+        try:
+            for cells in reader:
+                yield start, cells
+                start = reader.line_num + 1
+            return
+        except csv.Error as error:
+            # Most programs write TSV without quoting, so `"Weird Al" Yankovic` is a cell.
+            cells = latest.split("\t")
+            is_unquoted = delimiter == "\t" and not any(cell.count('"') % 2 for cell in cells)
+            if not (is_unquoted and reader.line_num == start):
+                raise InputError(
+                    f"{path}, line {start}: a quotation mark is not closed at the end of its "
+                    'cell. Put the whole cell in quotes, and write "" for each quotation mark '
+                    "inside it."
+                ) from error
+            yield start, cells
+            start += 1
