@@ -8,7 +8,7 @@ import io
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import webencodings
+import webencodings  # type: ignore[import-untyped]
 
 LONGEST_LYRICS = 100_000
 """In characters: about 18,000 words. The wordiest songs have a fifth of that."""

@@ -40,7 +40,7 @@ def lexicon_files(build: Build) -> list[Path]:
 def read_ratings(path: Path) -> dict[str, tuple[float, float]]:
     """Each word's valence and arousal, scaled to ±1 about the neutral rating."""
     reader = NumberReader(path, ["valence", "arousal"], "Correct it.")
-    ratings = {}
+    ratings: dict[str, tuple[float, float]] = {}
     for line, (word, *cells) in _select(path, _RATINGS, "Word, V.Mean.Sum and A.Mean.Sum"):
         values = reader.read(line, cells)
         if not all(LOWEST <= value <= HIGHEST for value in values):
