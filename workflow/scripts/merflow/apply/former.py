@@ -6,7 +6,7 @@ WEIGHTS = {
     "demucs.model": ("adefossez/HTDemucs",),
     "mt3.model": ("gudgud1014/MR-MT3",),
     "embedding.model": ("openai/whisper-small",),
-    "lyrics.model": ("FacebookAI/roberta-base",),
+    "lyrics.model": ("FacebookAI/roberta-base", "FacebookAI/roberta-large"),
     "lyrics.whisper": ("openai/whisper-base",),
     "evaluation.text.lora_model": ("HuggingFaceTB/SmolLM2-135M-Instruct",),
 }

@@ -1,4 +1,4 @@
-"""Learned features of lyrics: a pretrained text encoder's embedding of the whole text."""
+"""Learned features of lyrics: a pretrained text encoder's reading of the whole text."""
 
 import torch
 
@@ -13,15 +13,17 @@ def fetch(model: str) -> str:
 
 
 def extract(text: str, *, weights: str, device: str) -> Features:
-    """`embedding.unit_<n>`: the mean over the text's chunks. All are None without lyrics."""
+    """`embedding.unit_<n>` and, from a masked language model, `feeling.<word>`.
+
+    Each is the mean over the text's chunks. All are None without lyrics.
+    """
     encoder = load(weights, device)
-    names = [f"embedding.unit_{unit}" for unit in range(encoder.width)]
     chunks = encoder.chunks(_distinct_lines(text))
     if not chunks:
-        return dict.fromkeys(names)
+        return dict.fromkeys(encoder.names)
     with torch.inference_mode():
-        mean = torch.stack([encoder.embed(chunk) for chunk in chunks]).mean(dim=0)
-    return dict(zip(names, mean.tolist(), strict=True))
+        mean = torch.stack([encoder.read(chunk) for chunk in chunks]).mean(dim=0)
+    return dict(zip(encoder.names, mean.tolist(), strict=True))
 
 
 def _distinct_lines(text: str) -> str:

@@ -8,8 +8,9 @@ from merflow.settings import Settings
 class Lyrics(Settings):
     """How lyrics are read, encoded and transcribed."""
 
-    model: str = "FacebookAI/roberta-base"
-    """A BERT-style text encoder: a name on Hugging Face, or a folder."""
+    model: str = "FacebookAI/roberta-large"
+    """A BERT-style text encoder: a name on Hugging Face, or a folder.
+    `FacebookAI/roberta-base` takes a third of the time, and is less accurate."""
     preprocessing: Literal["plain", "onion"] = "plain"
     """`plain` removes markup. `onion` also drops stop words and stems the rest, as Music4All-Onion
     does, so that a model trained on plain lyrics can label its stemmed ones."""

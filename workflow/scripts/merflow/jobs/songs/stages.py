@@ -127,7 +127,7 @@ class Stages:
         weights = self.pretrained.get("lyrics.model", "merflow.features.lyrics:fetch", otherwise)
         return Stage(
             f"encoding.{lyrics.name}", "merflow.features.lyrics:extract", {"text": lyrics},
-            weights=weights, seconds=0.3, megabytes=0.04,
+            weights=weights, seconds=0.7, megabytes=0.05,
         )  # fmt: skip
 
     def extractor(self, name: str) -> Stage:
