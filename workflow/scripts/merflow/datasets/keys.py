@@ -3,11 +3,11 @@
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
 from merflow.datasets.files import stem_files
+from merflow.drafts import drafting
 from merflow.plaintext import LONGEST_LYRICS, TextError, read_text
 
 KEY_DIGITS = 16  # among a million songs, two share a key with a chance of 3 in 100 million
@@ -67,11 +67,8 @@ class Hashes:
         """Add the new keys to the cache file, atomically, keeping what other runs added."""
         if not self._new:
             return
-        self._cache_file.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self._cache_file.parent, prefix=".") as folder:
-            draft = Path(folder, "hashes")
+        with drafting(self._cache_file) as draft:
             draft.write_text(json.dumps(_read_cache(self._cache_file) | self._new))
-            draft.replace(self._cache_file)
         self._new = {}
 
 
