@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from dataset_files import by_id, load, write
+from merflow.cli import main
 from merflow.datasets.discover import describe_folder
 from merflow.datasets.feature_tables import read_features
 from merflow.datasets.settings import Source
@@ -75,10 +76,15 @@ def test_a_folder_with_stems_and_a_table_of_doubtful_labels_is_described():
     }
 
 
-@pytest.mark.parametrize("name", ["labels.csv", "labels.xls", "labels.ods"])
-def test_an_unreadable_label_table_is_not_passed_over(name):
+def test_init_names_a_spreadsheet_that_it_cannot_open(capsys):
+    write("d/sad/a.mid", "d/glad/b.mid", "d/notes.ods")
+    assert main(["init", "d"]) == 0
+    assert "notes.ods" in capsys.readouterr().out
+
+
+def test_an_unreadable_label_table_is_not_passed_over():
     write("d/a.mp3")
-    Path("d", name).write_bytes("id,mood\na,enragé\n".encode("cp1252"))
+    Path("d/labels.csv").write_bytes("id,mood\na,enragé\n".encode("cp1252"))
     with pytest.raises(InputError, match="UTF-8"):
         describe_folder(Path("d"))
 

@@ -115,7 +115,7 @@ def _lyrics(texts: list[Path], songs: Sequence[Path], surveys: Sequence[_Survey]
 
 def _surveys(paths: Sequence[Path]) -> tuple[list[_Survey], list[InputError]]:
     """The tables that can be read, and why the others cannot."""
-    tables = [path for path in paths if path.suffix.lower() in (*TABLE_SUFFIXES, *SHEETS)]
+    tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES]
     surveys, refusals = [], []
     for path in sorted(tables, key=lambda path: len(path.parts))[:_MOST_TABLES]:
         try:

@@ -7,7 +7,7 @@ from merflow.errors import InputError
 MAX_BYTES = 8 * 2**30
 """On disk, and unpacked. Rows are streamed, so this bounds time and not memory."""
 MAX_WORKBOOK_BYTES = 256 * 2**20
-"""Unpacked: about 5 million cells, which take a minute to read."""
+"""Unpacked: about 5 million cells, which take half a minute to read."""
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 10**9
