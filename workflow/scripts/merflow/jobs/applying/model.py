@@ -27,7 +27,7 @@ from merflow.jobs.applying import recipe, tables
 from merflow.jobs.applying.cache import Cache, read_entry, write_entry
 from merflow.jobs.applying.extraction import REPEATS, Extraction
 from merflow.jobs.applying.probing import probe_features
-from merflow.jobs.fingerprint import digest
+from merflow.jobs.fingerprint import digest, remembering_sources
 from merflow.jobs.job import WORK
 from merflow.jobs.running.crew import Crew
 from merflow.jobs.running.whereabouts import usable_cores
@@ -156,7 +156,7 @@ class Model:
     @cached_property
     def parts(self) -> list[Part]:
         """Today's stages for the model's ingredients."""
-        with self._naming():
+        with self._naming(), remembering_sources(self.cache.place(WORK)):
             config = recipe.with_settings(self._config, self.description)
             pretrained = Pretrained(config, self.hashes, self.cache.place(WORK / "weights"))
             parts = [
