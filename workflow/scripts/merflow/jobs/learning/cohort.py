@@ -11,7 +11,7 @@ import pandas as pd
 
 from merflow.audio.signature import find_copies
 from merflow.datasets.files import examples
-from merflow.datasets.groups import merge_groups
+from merflow.datasets.groups import merge_groups, sharing
 from merflow.datasets.songs import Label, Song, SongTable
 from merflow.errors import InputError
 from merflow.jobs.learning.frames import read_frames, write_frames
@@ -132,13 +132,16 @@ def _join_copies(
         if row.signature is not None
     ]
     matches = find_copies([signature.astype("uint32") for _, signature in signed]) if signed else []
-    pairs = [(signed[one][0], signed[other][0]) for one, other in matches]
+    pairs = {(signed[one][0], signed[other][0]): "recording" for one, other in matches}
+    contents = ([row.content for row in found[song.id] if row.content] for song in songs)
+    pairs = dict.fromkeys(sharing(contents), "words or notes") | pairs
     groups = merge_groups([song.group for song in songs], pairs)
     remarks = []
-    for one, other in ((songs[first], songs[second]) for first, second in pairs):
+    for (first, second), what in pairs.items():
+        one, other = songs[first], songs[second]
         if one.key != other.key:  # The dataset's own remarks name identical files.
             differ = "" if one.label == other.label else " Their labels differ."
-            fact = f"The same recording as '{other.id}': they share a fold under `nested`."
+            fact = f"The same {what} as '{other.id}': they share a fold under `nested`."
             remarks.append((one.id, fact + differ))
     return [replace(song, group=group) for song, group in zip(songs, groups, strict=True)], remarks
 

@@ -10,8 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from merflow.audio import flac
+from merflow.datasets.columns import plain
 from merflow.datasets.feature_tables import read_features
 from merflow.datasets.files import examples
+from merflow.datasets.keys import bytes_key, text_key
 from merflow.datasets.settings import Source
 from merflow.errors import InputError
 from merflow.jobs.songs.formats import array, features, text
@@ -27,7 +29,7 @@ _SHARD = pa.schema({
 
 
 def survey(target: Path, folder: Path, keys: dict[str, list[str]]) -> None:
-    """For each stage and key: why it was skipped, what it lost to damage, and its signature."""
+    """For each stage and key: why it was skipped, what it lost to damage, what its copies share."""
     rows = []
     for stage, own in keys.items():
         for key in own:
@@ -35,9 +37,19 @@ def survey(target: Path, folder: Path, keys: dict[str, list[str]]) -> None:
             reason = skip_reason(path) or ""
             remark = flac.read(path)[1] if stage.startswith("mix-") and not reason else ""
             signed = stage.startswith("signature-") and not reason
-            rows.append((stage, key, reason, remark, array.read(path) if signed else None))
-    columns = ["stage", "key", "reason", "remark", "signature"]
+            signature = array.read(path) if signed else None
+            rows.append((stage, key, reason, remark, signature, "" if reason else _content(path)))
+    columns = ["stage", "key", "reason", "remark", "signature", "content"]
     pd.DataFrame(rows, columns=columns).to_parquet(target)
+
+
+def _content(path: Path) -> str:
+    """A key of the words or the notes, which files that differ only in markup or names share."""
+    if path.suffix == SUFFIXES["notes"]:
+        return bytes_key(path.read_bytes())
+    if path.suffix == SUFFIXES["text"] and (words := plain(text.read(path))):
+        return text_key(words)
+    return ""
 
 
 def merge_shard(target: Path, folder: Path, keys: dict[str, list[str]]) -> None:
