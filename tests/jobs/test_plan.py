@@ -117,3 +117,18 @@ def test_cleaning_removes_a_killed_jobs_draft_whole_and_follows_no_link(tmp_path
     remove(file for _, file in unused([plan()]))
     assert not draft.exists()
     assert len(list((tmp_path / "songs").iterdir())) == 9
+
+
+def test_the_estimate_for_a_network_grows_with_its_trials_and_folds(tmp_path):
+    for number in range(8):
+        (tmp_path / f"songs/song-{number}.txt").write_text(f"song {number}")
+
+    def seconds(model, trials, folds):
+        dataset = {"lyrics": "songs", "feature_sets": ["lyrics"], "models": [model]}
+        evaluation = QUICK | {"folds": folds, "text": {"trials": trials}}
+        pending = plan(dataset, evaluation=evaluation).pending()
+        return sum(job.seconds for job in pending if job.rule == "search")
+
+    light = seconds("tfidf", 10, 2)
+    assert seconds("cnn", 10, 2) > 2 * light
+    assert seconds("cnn", 30, 4) - light == pytest.approx(6 * (seconds("cnn", 10, 2) - light))

@@ -97,7 +97,7 @@ def model_job(study: Study, entry: str = "") -> Job:
         lambda: [study.cohort, study.features, summary, *fetched],
         code=tuple(code),
         gpu=any(model.gpu for model in required),
-        seconds=10,
+        seconds=10 + max(model.seconds for model in required) * len(study.table.songs),
     )
 
 

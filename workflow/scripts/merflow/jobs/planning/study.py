@@ -128,7 +128,10 @@ class Study:
         identity = self.cohort.output.name, [part.identity for part in parts], settings, tuning
         selections = tuple(part.selection for part in parts)
         arguments = {"inputs": self.inputs, "selections": selections, "evaluation": self.evaluation}
-        share = len(self.table.songs) / 900
+        songs, folds = len(self.table.songs), self.evaluation.folds
+        fits = {"nested": folds, "published": folds * self.evaluation.repeats}
+        searching = _SEARCH_SECONDS * (songs / 900) ** 1.9 * self.evaluation.trials / 100
+        training = own.seconds * songs * fits.get(settings.get("protocol", ""), 1)
         return self._job(
             rule,
             label,
@@ -139,7 +142,7 @@ class Study:
             code=own.code,
             gpu=own.gpu,
             small=True,
-            seconds=1 + _SEARCH_SECONDS * share**1.9 * self.evaluation.trials / 100,
+            seconds=1 + searching + training,
         )
 
     @cached_property
