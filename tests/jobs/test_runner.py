@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -99,3 +100,19 @@ def test_a_cluster_is_asked_for_what_was_measured_with_room_to_spare(runner):
     assert cores == 8
     assert 8 * 5000 < megabytes < 2 * 8 * 5000
     assert 2 * 30 < minutes < 6 * 30
+
+
+@pytest.mark.parametrize(
+    ("minutes", "estimate", "allowed"), [(None, 1, 7200), (None, 9000, 36_000), (120, 9000, 7200)]
+)
+def test_by_default_a_job_that_is_known_to_be_long_gets_its_time(
+    minutes, estimate, allowed, tmp_path, monkeypatch
+):
+    def call(_worker, _function, target, _arguments, timeout):
+        target.write_text(f"{timeout:.0f}")
+
+    monkeypatch.setattr("merflow.jobs.running.pool.Worker.call", call)
+    job = Job("long", tmp_path / "seconds", "merflow.jobs.job:touch", {}, seconds=estimate)
+    with closing(Runner(Limits(job_minutes=minutes), cores=1, devices=())) as runner:
+        runner.run(job)
+    assert int(job.output.read_text()) == allowed

@@ -133,8 +133,9 @@ class Embedding(Settings):
 class Limits(Settings):
     """What stops a job, and how work is handed to the scheduler."""
 
-    job_minutes: PositiveFloat = 120
-    """A job that takes longer is stopped, and fails."""
+    job_minutes: PositiveFloat | None = None
+    """A job that takes longer is stopped, and fails. Default: 120, or four times the job's estimate
+    if that is more."""
     worker_gb: PositiveFloat = 3
     """A warm process that holds more memory after a job is replaced (on a GPU, twice this)."""
     batches: bool | None = None

@@ -22,6 +22,8 @@ from merflow.jobs.running.whereabouts import usable_cores
 
 # With less than this free, a failure is the disk's, whatever a library made of it.
 _FULL_DISK_BYTES = 100_000
+# A job is taken to hang after so many times its estimate. A network on a CPU trains for hours.
+_PATIENCE, _LEAST_PATIENCE_SECONDS = 4, 2 * 3600
 
 
 class Runner:
@@ -38,7 +40,7 @@ class Runner:
         """At most `cores` jobs run at once, and one on each of `devices`. Default: all."""
         devices = visible_gpus() if devices is None else devices
         self._pool = Pool(limits.worker_gb * 1000, cores or usable_cores(), devices)
-        self._timeout = limits.job_minutes * 60
+        self._limits = limits
         self._timings = timings_folder / f"{uuid.uuid4().hex}.tsv" if timings_folder else None
         self._guard = threading.Lock()
         self._locks: WeakValueDictionary[Path, threading.Lock] = WeakValueDictionary()
@@ -79,7 +81,7 @@ class Runner:
         code = [code_of(function) for function in (job.function, *job.code)]
         with self._pool.lend(gpu=job.gpu, python=python) as worker:
             try:
-                return worker.call(job.function, draft, job.arguments, self._timeout)
+                return worker.call(job.function, draft, job.arguments, _timeout(job, self._limits))
             finally:
                 if edited := [path for part in code for path in part.edited()]:
                     raise JobError(f"{edited[0]} was edited during the run. Run the command again.")
@@ -91,6 +93,12 @@ class Runner:
     def close(self) -> None:
         """End all workers, busy or not."""
         self._pool.close()
+
+
+def _timeout(job: Job, limits: Limits) -> float:
+    if limits.job_minutes:
+        return limits.job_minutes * 60
+    return max(_LEAST_PATIENCE_SECONDS, _PATIENCE * job.seconds)
 
 
 def _subject(job: Job) -> Path:
