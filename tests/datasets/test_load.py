@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from dataset_files import by_id, load, write
-from merflow.datasets.songs import is_quadrants
 from merflow.errors import InputError
 
 
@@ -37,7 +36,7 @@ def test_a_name_that_is_not_utf8_gets_a_printable_id():
 def test_spellings_of_a_class_are_one_class():
     table = labelled("Song,Quadrant\na,q1\nb, Q1 \nc,2.0\nd,Q3\ne,4\n", "abcde")
     assert list(by_id(table, "label").values()) == ["Q1", "Q1", "Q2", "Q3", "Q4"]
-    assert is_quadrants(table.classes)
+    assert table.classes == ("Q1", "Q2", "Q3", "Q4")
     assert labelled("id,mood\na,Sad\nb,sad\nc,sad\nd,10\ne,9\n").classes == ("9", "10", "sad")
 
 

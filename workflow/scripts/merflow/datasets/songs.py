@@ -1,6 +1,5 @@
 """The table of songs, which is all that later stages know of a dataset."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -56,8 +55,3 @@ class SongTable:
     remarks: list[str] = field(default_factory=list)
     label_sources: tuple[str, ...] = ()
     """The values of a column `label_source`, which merflow writes beside labels that it made."""
-
-
-def is_quadrants(classes: Sequence[str]) -> bool:
-    """Whether the classes are the four quadrants of Russell's valence-arousal plane."""
-    return sorted(classes) == list(QUADRANTS)
