@@ -1,6 +1,7 @@
 import contextlib
 import struct
 
+import mido
 import numpy as np
 import pretty_midi
 import pytest
@@ -59,6 +60,14 @@ READABLE = {
     "the pedal after the release": ([MIDDLE_C + "32 b0407f 32 b04000"], [(0, 0.5, 60)]),
     "the pedal in another track": (["00 b0407f 8148 b04000", MIDDLE_C], [(0, 1, 60)]),
     "the pedal of another channel": (["00 b1407f 8148 b14000", MIDDLE_C], [(0, 0.5, 60)]),
+    "all notes off under the pedal": (
+        ["00 b0407f 00 903c50 64 b07b00 64 b04000 64 b00700"],
+        [(0, 1, 60)],
+    ),
+    "all sound off under the pedal": (
+        ["00 b0407f" + MIDDLE_C + "64 b07800 64 b04000"],
+        [(0, 1, 60)],
+    ),
     "a key struck again under the pedal": (
         ["00 b0407f" + MIDDLE_C + "64 903c50 32 803c00 32 b04000"],
         [(0, 1, 60), (1, 1.5, 60)],
@@ -140,6 +149,20 @@ def test_all_128_programs_and_drums_survive_writing(path):
     assert (rows(again), again.duration) == (rows(notes), 25.123)
     instruments = pretty_midi.PrettyMIDI(str(path)).instruments
     assert [one.program for one in instruments if not one.is_drum] == list(range(128))
+
+
+_TICKS = st.sampled_from([0, 1, 127, 128, 16_383, 16_384, 2_097_152, 3_000_000])
+
+
+@given(st.dictionaries(st.tuples(st.integers(0, 127), st.integers(0, 20)), _TICKS, min_size=1))
+def test_chords_and_delays_of_every_size_survive_writing(path, starts):
+    played = [
+        Note(tick / 1000, (tick + 200) / 1000, pitch, program=program)
+        for (pitch, program), tick in starts.items()
+    ]
+    write_midi(path, notes := gather(played, 3001))
+    assert rows(read_midi(path)) == rows(notes)
+    assert mido.MidiFile(path).length == pytest.approx(3001)
 
 
 def test_a_transcription_of_silence_survives_writing(path):

@@ -1,34 +1,23 @@
 """MIDI files to notes, and back."""
 
-from collections import Counter, defaultdict
+import struct
 from pathlib import Path
 
-import mido
 import numpy as np
+from numpy.typing import NDArray
 
-from merflow.audio.midi_events import (
-    CHANNELS,
-    CONTROL,
-    DEFAULT_TEMPO,
-    NOTE_OFF,
-    NOTE_ON,
-    PROGRAM,
-    read_events,
-)
-from merflow.audio.note_rows import Note, gather, rows
 from merflow.audio.notes import Notes
 from merflow.errors import UnusableError
 
 LONGEST_SECONDS = 3600
 LARGEST_BYTES = 8_000_000
 
-_TICKS_A_SECOND = 1000
+# 500 ticks a quarter note, of half a second.
+_TICKS_A_SECOND, _DIVISION, _TEMPO = 1000, 500, b"\x00\xff\x51\x03\x07\xa1\x20"
+_PORT, _END_OF_TRACK = b"\x00\xff\x21\x01", b"\xff\x2f\x00"
+_NOTE_ON, _PROGRAM = 0x90, 0xC0
 _DRUM_CHANNEL = 9
-_PITCHED_CHANNELS = [channel for channel in range(CHANNELS) if channel != _DRUM_CHANNEL]
-_SUSTAIN, _ALL_SOUND_OFF, _RESET_CONTROLS, _ALL_NOTES_OFF = 64, 120, 121, 123
-_PEDAL_DOWN = 64
-# Drum sounds ignore note-offs, so files often give a hit none, or no length.
-_HIT_SECONDS = 0.01
+_PITCHED_CHANNELS = [channel for channel in range(16) if channel != _DRUM_CHANNEL]
 
 
 def read_midi(path: Path, *, allow_empty: bool = False) -> Notes:
@@ -37,145 +26,67 @@ def read_midi(path: Path, *, allow_empty: bool = False) -> Notes:
     A file is refused if a note starts after `LONGEST_SECONDS`. Other events that late are taken
     for damage and ignored.
     """
+    # MT3's environment only writes notes, and has no numba.
+    from merflow.audio.midi_events import read_events
+    from merflow.audio.midi_playing import perform
+
     if path.stat().st_size > LARGEST_BYTES:
         raise UnusableError(f"the MIDI file is larger than the limit of {LARGEST_BYTES:,} bytes")
-    times, events = read_events(path.read_bytes())
-    _, kinds, _, _, values = events.T
-    in_time = times <= LONGEST_SECONDS
-    if np.any(~in_time & (kinds == NOTE_ON) & (values > 0)):
+    events = read_events(path.read_bytes())
+    if events.has_note_after(LONGEST_SECONDS):
         raise UnusableError(f"the MIDI file plays for longer than the limit of {LONGEST_SECONDS} s")
-    duration = float(times[in_time].max(initial=0))
-    notes = _perform(times[in_time].tolist(), events[in_time].tolist(), duration)
-    if not notes and not allow_empty:
+    notes = perform(events.until(LONGEST_SECONDS))
+    if not notes.start.size and not allow_empty:
         raise UnusableError("the MIDI file has no notes that last")
-    return gather(notes, max([duration, *(note.end for note in notes)]))
-
-
-class _Voice:
-    """The keys and the pedal of one channel in one track."""
-
-    def __init__(self, is_drum: bool, finished: list[Note]) -> None:
-        self.is_drum = is_drum
-        self.finished = finished
-        self.program = 0
-        self.pedal = False
-        self.sounding: dict[int, tuple[float, int, int]] = {}
-        """Pitch to start, velocity and program."""
-        self.presses: Counter[int] = Counter()
-        """Note-ons that still await their note-off."""
-        self.released: dict[int, float] = {}
-        self.sustained: set[int] = set()
-
-    def press(self, time: float, pitch: int, velocity: int) -> None:
-        self.finish(time, pitch)
-        self.sounding[pitch] = (time, velocity, self.program)
-        self.presses[pitch] += 1
-
-    def release(self, time: float, pitch: int) -> None:
-        """Where presses of a key overlap, the latest lasts until the last of their note-offs."""
-        if self.presses[pitch]:
-            self.presses[pitch] -= 1
-            if self.pedal and not self.is_drum:
-                self.released.pop(pitch, None)
-                self.sustained.add(pitch)
-            else:
-                self.released[pitch] = time
-
-    def control(self, time: float, number: int, value: int) -> None:
-        if number in (_ALL_SOUND_OFF, _ALL_NOTES_OFF):
-            for pitch in self.sounding.keys() - self.released.keys():
-                self.release(time, pitch)
-            self.presses.clear()
-        if number in (_SUSTAIN, _RESET_CONTROLS):
-            self.pedal = number == _SUSTAIN and value >= _PEDAL_DOWN
-        if not self.pedal or number == _ALL_SOUND_OFF:
-            self.released.update(dict.fromkeys(self.sustained, time))
-            self.sustained.clear()
-
-    def finish(self, time: float, pitch: int) -> None:
-        """Records the key's last note, which ends now if it has not already."""
-        if pitch not in self.sounding:
-            return
-        start, velocity, program = self.sounding.pop(pitch)
-        self.sustained.discard(pitch)
-        end = self.released.pop(pitch, start if self.is_drum else time)
-        if self.is_drum and end == start:
-            end += _HIT_SECONDS
-        if end > start:
-            self.finished.append(Note(start, end, pitch, velocity, program, self.is_drum))
-
-
-def _perform(times: list[float], events: list[list[int]], duration: float) -> list[Note]:
-    """Plays the events.
-
-    Programs and controls reach every track on their channel, save those that have their own: a
-    file with more than 15 instruments may share a channel between tracks.
-    """
-    notes: list[Note] = []
-    channels: dict[int, dict[int, _Voice]] = defaultdict(dict)
-    for track, channel in sorted({(row[0], row[2]) for row in events if row[1] == NOTE_ON}):
-        channels[channel][track] = _Voice(channel % CHANNELS == _DRUM_CHANNEL, notes)
-    senders = {
-        (track, kind, channel, first if kind == CONTROL else 0)
-        for track, kind, channel, first, _ in events
-    }
-    for time, (track, kind, channel, first, second) in zip(times, events, strict=True):
-        voices = channels[channel]
-        if kind == NOTE_ON and second:
-            voices[track].press(time, first, second)
-        elif kind in (NOTE_ON, NOTE_OFF) and track in voices:
-            voices[track].release(time, first)
-        elif kind in (PROGRAM, CONTROL):
-            topic = (kind, channel, first if kind == CONTROL else 0)
-            for listener, voice in voices.items():
-                if listener != track and (listener, *topic) in senders:
-                    continue
-                if kind == PROGRAM:
-                    voice.program = first
-                else:
-                    voice.control(time, first, second)
-    for voices in channels.values():
-        for voice in voices.values():
-            for pitch in list(voice.sounding):
-                voice.finish(duration, pitch)
     return notes
 
 
 def write_midi(path: Path, notes: Notes) -> None:
     """A track a program, timed to the millisecond. Past 15 programs, further ports are used."""
-    instruments: dict[tuple[bool, int], list[Note]] = defaultdict(list)
-    for note in rows(notes):
-        instruments[note.is_drum, note.program].append(note)
-    file = mido.MidiFile(ticks_per_beat=_TICKS_A_SECOND * DEFAULT_TEMPO // 1_000_000)
-    file.add_track().extend(
-        [
-            mido.MetaMessage("set_tempo", tempo=DEFAULT_TEMPO),
-            mido.MetaMessage("end_of_track", time=round(notes.duration * _TICKS_A_SECOND)),
-        ]
-    )
-    for is_drum, choices in ((False, _PITCHED_CHANNELS), (True, [_DRUM_CHANNEL])):
-        programs = sorted(program for drum, program in instruments if drum == is_drum)
-        for index, program in enumerate(programs):
-            port, place = divmod(index, len(choices))
-            file.tracks.append(_track(instruments[is_drum, program], port, choices[place]))
-    file.save(path)
+    start = np.rint(notes.start * _TICKS_A_SECOND).astype(np.int64)
+    end = np.maximum(np.rint(notes.end * _TICKS_A_SECOND).astype(np.int64), start + 1)
+    instrument = notes.is_drum * 128 + notes.program
+    # An event is one number: instrument, tick, velocity, pitch. A velocity of 0 is a note-off, and
+    # sorts before the note-on of a repeated note.
+    key = instrument << 48 | notes.pitch
+    events = np.sort(np.concatenate([key | start << 16 | notes.velocity << 8, key | end << 16]))
+    counts = 2 * np.bincount(instrument)
+    used = np.flatnonzero(counts)
+    firsts = np.cumsum(counts)[used] - counts[used]
+    ticks = events >> 16 & 0xFFFFFFFF
+    delays = np.diff(ticks, prepend=0)
+    delays[firsts] = ticks[firsts]
+    messages, sizes = _messages(delays, (events & 0xFF) << 8 | events >> 8 & 0xFF, 2)
+    edges = [0, *np.cumsum(np.add.reduceat(sizes, firsts))]
+
+    length, _ = _messages(np.array([round(notes.duration * _TICKS_A_SECOND)]), np.array([0]), 0)
+    tracks = [_TEMPO + length + _END_OF_TRACK]
+    pitched = int(np.count_nonzero(used < 128))
+    for index, number in enumerate(used.tolist()):
+        port, place = divmod(index, len(_PITCHED_CHANNELS))
+        channel = _PITCHED_CHANNELS[place]
+        if index >= pitched:
+            port, channel = index - pitched, _DRUM_CHANNEL
+        body = messages[edges[index] : edges[index + 1]]
+        # Only the first event needs a status, which stands between its delay and its two values.
+        at = int(sizes[firsts[index]]) - 2
+        opening = _PORT + bytes([port, 0, _PROGRAM | channel, number % 128])
+        status = bytes([_NOTE_ON | channel])
+        tracks.append(opening + body[:at] + status + body[at:] + b"\x00" + _END_OF_TRACK)
+    header = struct.pack(">4sIHHH", b"MThd", 6, 1, len(tracks), _DIVISION)
+    path.write_bytes(header + b"".join(struct.pack(">4sI", b"MTrk", len(t)) + t for t in tracks))
 
 
-def _track(notes: list[Note], port: int, channel: int) -> list[object]:
-    # A velocity of 0 is a note-off, and sorts before the note-on of a repeated note.
-    changes = []
-    for note in notes:
-        start = round(note.start * _TICKS_A_SECOND)
-        end = max(round(note.end * _TICKS_A_SECOND), start + 1)
-        changes += [(start, note.velocity, note.pitch), (end, 0, note.pitch)]
-    messages = [
-        mido.MetaMessage("midi_port", port=port),
-        mido.Message("program_change", channel=channel, program=notes[0].program),
-    ]
-    now = 0
-    for tick, velocity, pitch in sorted(changes):
-        messages.append(
-            mido.Message("note_on", channel=channel, note=pitch, velocity=velocity, time=tick - now)
-        )
-        now = tick
-    return messages
+def _messages(
+    delays: NDArray[np.int64], values: NDArray[np.int64], width: int
+) -> tuple[bytes, NDArray[np.int64]]:
+    """Each delay as a variable-length number, with a value of `width` bytes; and their sizes."""
+    digits, sizes = delays & 0x7F, np.full(len(delays), 1 + width)
+    for place in range(1, 4):
+        long = np.flatnonzero(delays >= 1 << 7 * place)
+        digits[long] |= (delays[long] >> 7 * place & 0x7F | 0x80) << 8 * place
+        sizes[long] += 1
+    words = (digits << 8 * width | values).astype(">u8").view(np.uint8)
+    # A 1 for each of the last `sizes` bytes of a word.
+    kept = (np.uint64(0x0101010101010101) >> (64 - 8 * sizes).astype(np.uint64)).astype(">u8")
+    return words.compress(kept.view(np.bool_)).tobytes(), sizes
