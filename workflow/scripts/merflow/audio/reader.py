@@ -141,15 +141,29 @@ def _blocks(
     frames: Iterable[av.AudioFrame], rate: int, tally: _Tally
 ) -> Iterator[NDArray[np.float32]]:
     """Frames of one form as blocks of shape (length, channels), with invalid samples zeroed."""
-    converter = av.AudioResampler(format="flt", frame_size=_BLOCK_SAMPLES)
-    for frame in chain(frames, [None]):
+    converter = av.AudioResampler(format="flt")
+    for frame in chain(_joined(frames), [None]):
         for converted in converter.resample(frame):
             block = converted.to_ndarray().reshape(converted.samples, -1)
-            valid = np.abs(block) <= _MAX_SAMPLE
             tally.seconds += len(block) / rate
-            tally.invalid_seconds += (1 - np.count_nonzero(valid) / valid.size) * len(block) / rate
             _refuse_long(tally.seconds)
-            yield np.where(valid, block, np.float32(0))
+            if not -_MAX_SAMPLE <= block.min() <= block.max() <= _MAX_SAMPLE:
+                valid = np.abs(block) <= _MAX_SAMPLE
+                tally.invalid_seconds += (1 - valid.mean()) * len(block) / rate
+                block = np.where(valid, block, np.float32(0))
+            yield block
+
+
+def _joined(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    """Long frames. Converting each short one would cost half as much as decoding it."""
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None  # The queue would refuse the gap that damage leaves.
+        queue.write(frame)
+        if joined := queue.read(_BLOCK_SAMPLES):
+            yield joined
+    if joined := queue.read():
+        yield joined
 
 
 def _fold(block: NDArray[np.float32], channels: int) -> NDArray[np.float32]:

@@ -29,6 +29,7 @@ _FRAMES_A_SECOND = _RATE / _HOP
 _PEAK_FRAMES, _PEAK_BINS = 20, 10  # a peak is the largest value this far to each side
 _FLOOR = 1e-3  # 60 dB under the strongest peak lies the codec's noise
 _PEAKS_A_SECOND = 25  # at most, on average
+_BLOCK = 256  # frames, whose spectra stay in the processor's cache
 
 _LOOK_AHEAD = 24  # peaks among which a triplet's second and third are sought
 _ZONE_FRAMES, _ZONE_BINS = 127, 63  # what fits the hash's fields
@@ -48,11 +49,15 @@ def signature(signal: Signal) -> Signature:
     low = soxr.resample(signal, RATE, _RATE)
     if len(low) < _WINDOW:
         return np.empty(0, np.uint32)
-    frames = sliding_window_view(low, _WINDOW)[::_HOP] * np.hanning(_WINDOW).astype(np.float32)
-    spectrum = np.abs(scipy.fft.rfft(frames)[:, :_BINS])
-    spectrum[:, :_LOWEST] = spectrum[:, _HIGHEST:] = 0
-    largest = _running_maximum(_running_maximum(spectrum, _PEAK_FRAMES).T, _PEAK_BINS).T
-    peaks = np.flatnonzero((spectrum == largest) & (spectrum > _FLOOR * spectrum.max()))
+    frames = sliding_window_view(low, _WINDOW)[::_HOP]
+    window = np.hanning(_WINDOW).astype(np.float32)
+    starts = range(0, len(frames), _BLOCK)
+    spectrum = np.zeros((len(frames), _BINS), np.float32)
+    for start in starts:
+        block = scipy.fft.rfft(frames[start : start + _BLOCK] * window)[:, _LOWEST:_HIGHEST]
+        np.abs(block, out=spectrum[start : start + _BLOCK, _LOWEST:_HIGHEST])
+    floor = _FLOOR * spectrum.max()
+    peaks = np.concatenate([_peaks(spectrum, start, floor) for start in starts])
     strongest = np.argsort(-spectrum.ravel()[peaks], kind="stable")
     most = round(_PEAKS_A_SECOND * len(signal) / RATE)
     return np.sort(peaks[strongest[:most]]).astype(np.uint32)
@@ -91,14 +96,26 @@ def share_in_common(one: Signature, other: Signature, shift: int) -> float:
     return 2 * common / (len(first) + len(second)) if common >= _MIN_PEAKS else 0.0
 
 
+def _peaks(spectrum: NDArray[np.float32], start: int, floor: float) -> Integers:
+    """Where in the whole spectrum the peaks of one block of frames lie."""
+    own = spectrum[start : start + _BLOCK]
+    first = max(start - _PEAK_FRAMES, 0)
+    around = spectrum[first : start + _BLOCK + _PEAK_FRAMES]
+    largest = np.zeros((len(own) + 2 * _PEAK_FRAMES, _BINS), np.float32)
+    largest[first - start + _PEAK_FRAMES :][: len(around)] = around
+    # The empty bins at both ends of a frame are more than a peak's reach, so frames can be joined.
+    flat = np.pad(_running_maximum(largest, _PEAK_FRAMES).ravel(), _PEAK_BINS)
+    is_peak = (own.ravel() == _running_maximum(flat, _PEAK_BINS)) & (own.ravel() > floor)
+    return np.flatnonzero(is_peak) + start * _BINS
+
+
 def _running_maximum(values: NDArray[np.float32], reach: int) -> NDArray[np.float32]:
-    """The maximum over `reach` rows to each side, by doubling the rows that are covered."""
-    result = np.pad(values, ((reach, reach), (0, 0)))
+    """The maximum over each 2 × `reach` + 1 rows, by doubling the rows that are covered."""
     covered = 1
     while step := min(covered, 2 * reach + 1 - covered):
-        result = np.maximum(result[:-step], result[step:])
+        values = np.maximum(values[:-step], values[step:])
         covered += step
-    return result
+    return values
 
 
 def _hashes(peaks: Signature) -> tuple[Integers, Integers]:
