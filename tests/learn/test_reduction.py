@@ -97,6 +97,14 @@ def test_a_dropped_feature_drops_no_other():
     assert list(drop_correlated(np.array([1, 0, 2]), chain)) == [1]
 
 
+@pytest.mark.parametrize("kind", ["single", "continuous"])
+def test_some_rows_of_a_table_weigh_as_they_do_alone(kind):
+    cohort, hidden = make_cohort(kind, songs=300)
+    values, rows = table(hidden, noise=5).to_numpy(np.float32), np.arange(1, 300, 2)
+    alone = Reduction(values[rows], cohort.targets[rows], QUICK).weigh(np.arange(150))
+    np.testing.assert_allclose(Reduction(values, cohort.targets, QUICK).weigh(rows), alone, 1e-5)
+
+
 def test_a_ranking_ignores_the_labels_of_other_rows():
     cohort, hidden = make_cohort()
     values = table(hidden, hidden * 2, noise=20).to_numpy(np.float32)

@@ -45,15 +45,14 @@ class Reduction:
         weights = first
         if len(kept) < len(first):
             values = self.values[rows].take(kept, axis=1)
-            weights = self._weigh(values, manhattan(values), self.targets[rows])
+            weights = self._weigh(values, manhattan(values), self.targets[rows], None)
         order = np.argsort(-weights, kind="stable")
         return Ranking(kept[order], weights[order])
 
     def weigh(self, rows: Rows) -> Array:
         """The weight of every column, correlated or not."""
         rows = np.unique(rows)
-        distances = self._distances[rows].take(rows, axis=1)
-        return self._weigh(self.values[rows], distances, self.targets[rows])
+        return self._weigh(self.values[rows], self._distances, self.targets[rows], rows)
 
     @cached_property
     def _distances(self) -> Array:
@@ -63,9 +62,9 @@ class Reduction:
     def _partners(self) -> list[Rows]:
         return correlated_pairs(self.values, self.evaluation.correlation)
 
-    def _weigh(self, values: Array, distances: Array, targets: Array) -> Array:
+    def _weigh(self, values: Array, distances: Array, targets: Array, rows: Rows | None) -> Array:
         if self.evaluation.ranker == "relieff":
-            return relieff(values, distances, targets, self.evaluation.neighbours)
+            return relieff(values, distances, targets, self.evaluation.neighbours, rows)
         return _skrebate_weights(self.evaluation.ranker, values, targets)
 
 

@@ -4,10 +4,16 @@ Both are a weighted sum, over pairs of near neighbours, of each feature's absolu
 Every column counts as numeric, however few values it has.
 """
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeAlias
+
 import numpy as np
 from numba import njit
 
 from merflow.learn.study import Array, Rows
+
+Nearest: TypeAlias = Callable[[Rows, int], Rows]
 
 # Columns a tile: four rows of it stay in the first-level cache, and BAND rows in the second.
 TILE = 1024
@@ -23,26 +29,35 @@ def manhattan(values: Array) -> Array:
     distances = np.zeros((padded_count, padded_count), np.float32)
     for start in range(0, values.shape[1], TILE):
         _add_distances(_padded(values[:, start : start + TILE], padded_count), distances)
-    below = np.tril(distances[:count, :count], -1)
-    return np.asarray(below + below.T)
+    for start in range(0, count, BAND):
+        rows = slice(start, start + BAND)
+        below = np.tril(distances[rows, rows], -1)
+        distances[rows, rows] = below + below.T
+        distances[rows, start + BAND :] = distances[start + BAND :, rows].T
+    return distances[:count, :count]
 
 
-def relieff(values: Array, distances: Array, targets: Array, neighbours: int) -> Array:
+def relieff(
+    values: Array, distances: Array, targets: Array, neighbours: int, rows: Rows | None = None
+) -> Array:
     """Weighs each column of `values` (songs × features, float32, on comparable scales).
 
-    `targets` is a class a song, or songs × dimensions of numbers or of 0/1 labels.
+    `targets` is a class a song, or songs × dimensions of numbers or of 0/1 labels. If `distances`
+    holds further songs, `rows` says which of its rows these are.
     """
-    if len(values) < 2:
+    count = len(values)
+    if count < 2:
         return np.zeros(values.shape[1])
-    distances = distances.copy()
-    np.fill_diagonal(distances, np.inf)
     pairs = _class_pairs if targets.ndim == 1 else _graded_pairs
-    shares = pairs(distances, targets, neighbours)
+    nearest = partial(_nearest, distances, np.arange(count) if rows is None else rows)
+    partners, shares = pairs(nearest, targets, neighbours)
     # A pair's difference is the same from both sides, so each is visited once.
-    shares = np.tril(shares + shares.T)
-    first, second = np.divmod(np.flatnonzero(shares != 0), len(shares))
-    starts = np.searchsorted(first, np.arange(len(values) + 1))
-    shares = shares[first, second]
+    songs, found = np.arange(count)[:, None], partners >= 0
+    pair = np.maximum(songs, partners) * count + np.minimum(songs, partners)
+    pair, which = np.unique(pair[found], return_inverse=True)
+    shares = np.bincount(which, shares[found]).astype(np.float32)
+    first, second = np.divmod(pair, count)
+    starts = np.searchsorted(first, np.arange(count + 1))
     weights = np.zeros(-(-values.shape[1] // STRIP) * STRIP)
     for start in range(0, values.shape[1], STRIP):
         strip = _padded(values[:, start : start + STRIP], len(values))
@@ -57,38 +72,54 @@ def _padded(values: Array, rows: int) -> Array:
     return padded
 
 
-def _nearest(distances: Array, count: int) -> Rows:
-    count = min(count, distances.shape[1])
-    return np.argpartition(distances, count - 1, axis=1)[:, :count]
+def _nearest(distances: Array, rows: Rows, classes: Rows, count: int) -> Rows:
+    """Songs × classes × the `count` nearest others of that class, or -1 where they run out."""
+    nearest = np.full((len(rows), classes.max() + 1, min(count, len(rows) - 1)), -1)
+    kept = np.empty(nearest.shape[1:], np.float32)
+    for start in range(0, len(rows), BAND):
+        _find_nearest(distances[rows[start : start + BAND]], start, rows, classes, kept, nearest)
+    return nearest
 
 
-def _class_pairs(distances: Array, targets: Array, neighbours: int) -> Array:
-    """Each pair's share: misses count for a feature by their class's prior, and hits against."""
+def _class_pairs(nearest: Nearest, targets: Array, neighbours: int) -> tuple[Rows, Array]:
+    """Partners and their shares: misses count for a feature by their prior, and hits against."""
     _, classes, sizes = np.unique(targets, return_inverse=True, return_counts=True)
-    songs = np.arange(len(classes))[:, None]
-    others = np.maximum(len(classes) - sizes[classes], 1)
-    shares = np.zeros_like(distances)
-    for index, size in enumerate(sizes):
-        members = np.flatnonzero(classes == index)
-        nearest = members[_nearest(distances.take(members, axis=1), neighbours)]
-        hit = -1 / max(min(neighbours, size - 1), 1)
-        miss = size / others / nearest.shape[1]
-        shares[songs, nearest] = np.where(classes == index, hit, miss)[:, None]
-    return shares
+    partners = nearest(classes, neighbours)
+    others = np.maximum(len(classes) - sizes[classes], 1)[:, None]
+    shares = np.where(classes[:, None] == np.arange(len(sizes)), -1, sizes / others)
+    shares /= np.maximum((partners >= 0).sum(axis=2), 1)
+    return partners.reshape(len(classes), -1), shares.repeat(partners.shape[2], axis=1)
 
 
-def _graded_pairs(distances: Array, targets: Array, neighbours: int) -> Array:
-    """Each pair's share: a miss as far as the targets differ, and a hit as far as they agree."""
+def _graded_pairs(nearest: Nearest, targets: Array, neighbours: int) -> tuple[Rows, Array]:
+    """The same: a miss as far as the targets differ, and a hit as far as they agree."""
     # As many neighbours as two classes would have.
-    nearest = _nearest(distances, min(2 * neighbours, len(targets) - 1))
+    partners = nearest(np.zeros(len(targets), np.intp), 2 * neighbours)[:, 0]
     spans = np.ptp(targets, axis=0)
     scaled = targets / np.where(spans > 0, spans, 1)
-    differ = np.abs(scaled[nearest] - scaled[:, None]).mean(axis=2)
-    shares = np.zeros_like(distances)
-    if 0 < differ.mean() < 1:
-        balance = differ / differ.sum() - (1 - differ) / (1 - differ).sum()
-        np.put_along_axis(shares, nearest, balance * len(targets), axis=1)
-    return shares
+    differ = np.abs(scaled[partners] - scaled[:, None]).mean(axis=2)
+    if not 0 < differ.mean() < 1:
+        return partners, np.zeros_like(differ)
+    return partners, (differ / differ.sum() - (1 - differ) / (1 - differ).sum()) * len(targets)
+
+
+@njit(cache=True)
+def _find_nearest(
+    band: Array, start: int, rows: Rows, classes: Rows, kept: Array, nearest: Rows
+) -> None:
+    """For the songs from `start` on, given their distances. Of equally near ones, the first."""
+    last = kept.shape[1] - 1
+    for song in range(start, start + len(band)):
+        kept[:] = np.inf
+        for other in range(len(rows)):
+            distance, own = band[song - start, np.uint64(rows[other])], np.uint64(classes[other])
+            if distance < kept[own, last] and other != song:
+                place = last
+                while place and distance < kept[own, place - 1]:
+                    kept[own, place] = kept[own, place - 1]
+                    nearest[song, own, place] = nearest[song, own, place - 1]
+                    place -= 1
+                kept[own, place], nearest[song, own, place] = distance, other
 
 
 @njit(cache=True, fastmath=True)
