@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.svm import SVC, SVR
 
@@ -83,15 +83,23 @@ def test_kernel_ridge_with_a_linear_kernel_is_ridge_regression():
     np.testing.assert_allclose(values @ values.T @ coefficients + bias, theirs, atol=0.01)
 
 
-def test_stored_trees_equal_scikit_learns():
-    cohort, frame = noisy("multi")
+@pytest.mark.parametrize("kind", ["multi", "continuous"])
+def test_boosted_trees_equal_scikit_learns(kind, monkeypatch):
+    """With few values to a column, both make the same bins."""
+    monkeypatch.setattr(boosting, "FEATURE_SHARE", 1)
+    cohort, frame = noisy(kind, songs=600)
+    frame = frame.rank(pct=True).mul(8).round()
     scaler = Scaler.fit(frame)
     values = scaler.transform(frame)
-    trees = boosting.fit_trees(scaler, values[TRAIN], "multi", cohort.truth[TRAIN], 15, seed=3)
-    peer = HistGradientBoostingClassifier(
-        max_iter=15, min_samples_leaf=10, random_state=3, **boosting.BOOSTER
-    ).fit(values[TRAIN], cohort.targets[TRAIN, 1])
-    np.testing.assert_allclose(trees.scores(frame)[:, 1], peer.decision_function(values))
+    ours = boosting.fit_trees(scaler, values, kind, cohort.truth, 15, seed=3).scores(frame)
+    options = {"max_iter": 15, "max_depth": 3, "min_samples_leaf": 10, "l2_regularization": 1}
+    if kind == "multi":
+        theirs = HistGradientBoostingClassifier(**options).fit(values, cohort.truth[:, 1])
+        expected = theirs.decision_function(values)
+    else:
+        theirs = HistGradientBoostingRegressor(**options).fit(values, cohort.truth[:, 1])
+        expected = theirs.predict(values)
+    np.testing.assert_allclose(ours[:, 1], expected, atol=1e-5)
 
 
 def test_every_model_name_has_a_learner():

@@ -1,60 +1,67 @@
-"""scikit-learn's histogram gradient boosting, one booster for each class, kept as arrays."""
+"""Gradient boosting on histograms (Friedman 2001; Ke and others 2017), one booster a class."""
 
 from dataclasses import replace
 
 import numpy as np
-from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 
-from merflow.learn.links import loss
+from merflow.learn.links import link, loss
 from merflow.learn.predictors import Trees
-from merflow.learn.scaling import Scaler
+from merflow.learn.scaling import Scaler, quantiles
 from merflow.learn.study import Array, Rows
 from merflow.learn.training import Outcome, Training
+from merflow.learn.tree import BINS, DEPTH, NODES, grow
 
 # Trees choose among features themselves, so X only bounds the time. Embeddings are not cut.
 MOST_FEATURES = 200
 ROUNDS = (10, 20, 40, 60, 80, 100)
-DEPTH = 3
-# Small, decorrelated trees suit a few hundred to a few thousand songs.
-BOOSTER = {"max_depth": DEPTH, "max_bins": 32, "max_features": 0.3, "l2_regularization": 1.0}
+RATE = 0.1
+# Each level of a tree chooses among this share of the features, which decorrelates the trees.
+FEATURE_SHARE = 0.3
 LEAF_SONGS = 10
 # The log odds given to a class that the training songs always or never have.
 CERTAIN = 5.0
-NODE_FIELDS = ("value", "feature_idx", "num_threshold", "left", "right", "is_leaf")
 
 
 def fit_trees(
     scaler: Scaler, values: Array, kind: str, truth: Array, rounds: int, seed: int
 ) -> Trees:
     """Boosts each column of `truth` on scaled `values`."""
-    method = (
-        HistGradientBoostingRegressor if kind == "continuous" else HistGradientBoostingClassifier
+    (songs, width), classes = values.shape, truth.shape[1]
+    edges = quantiles(values, tuple(np.arange(1, BINS) / BINS)).T
+    bins = np.array([*map(np.searchsorted, edges, values.T)], np.uint8)
+    bias = truth.mean(axis=0)
+    if kind != "continuous":
+        certain = (bias == 0) | (bias == 1)
+        shares = np.where(certain, 0.5, bias)
+        bias = np.where(certain, CERTAIN * (2 * bias - 1), np.log(shares / (1 - shares)))
+
+    random, offered = np.random.default_rng(seed), int(np.ceil(FEATURE_SHARE * width))
+    column, last_left = np.zeros((2, rounds, classes, NODES), np.intp)
+    value = np.zeros(column.shape)
+    scores, leaves = np.tile(bias, (songs, 1)).T.copy(), np.empty(songs, np.uint8)
+    leaf_songs = min(LEAF_SONGS, songs // LEAF_SONGS + 1)
+    varying = np.flatnonzero(np.ptp(truth, axis=0))
+    for step in range(rounds):
+        expected = link("continuous" if kind == "continuous" else "multi", scores)
+        slopes = expected - truth.T
+        curvatures = np.ones_like(scores) if kind == "continuous" else expected * (1 - expected)
+        offers = random.random((classes, DEPTH, width)).argpartition(offered - 1)[..., :offered]
+        for index in varying:
+            tree = column[step, index], last_left[step, index], value[step, index]
+            given = slopes[index], curvatures[index], np.sort(offers[index])
+            grow(bins, *given, leaf_songs, leaves, *tree)
+            scores[index] += RATE * value[step, index, leaves]
+
+    # All trees are whole. A node that does not split sends every song to the left.
+    threshold = np.pad(edges, ((0, 0), (0, 1)), constant_values=np.inf)[column, last_left]
+    roots = NODES * np.arange(rounds * classes).reshape(rounds, classes)
+    node = np.arange(NODES)
+    left, right = (
+        (roots[..., None] + np.where(node < NODES // 2, 2 * node + side, node)).ravel()
+        for side in (1, 2)
     )
-    # Node 0 is an empty leaf, the tree of every class that needs none.
-    tables = [np.array([[0.0, 0, 0, 0, 0, 1]])]
-    roots = np.zeros((rounds, truth.shape[1]), np.intp)
-    bias = truth[0] * 1.0 if kind == "continuous" else CERTAIN * (2.0 * truth[0] - 1)
-    count = 1
-    for index in np.flatnonzero(np.ptp(truth, axis=0)):
-        booster = method(
-            max_iter=rounds,
-            min_samples_leaf=min(LEAF_SONGS, len(values) // LEAF_SONGS + 1),
-            early_stopping=False,
-            random_state=seed,
-            **BOOSTER,
-        ).fit(values, truth[:, index])
-        # scikit-learn has no public way to read these trees. A test compares the predictions.
-        bias[index] = booster._baseline_prediction.item()
-        for step, (tree,) in enumerate(booster._predictors):
-            table = np.column_stack([tree.nodes[name] for name in NODE_FIELDS])
-            own = np.arange(len(table))[:, None]
-            table[:, 3:5] = count + np.where(table[:, 5:], own, table[:, 3:5])
-            roots[step, index] = count
-            tables.append(table)
-            count += len(table)
-    value, column, threshold, left, right, _ = np.vstack(tables).T
-    column, left, right = (part.astype(np.intp) for part in (column, left, right))
-    return Trees(scaler, roots, column, threshold, left, right, value, bias, DEPTH)
+    nodes = column.ravel(), threshold.ravel(), left, right, RATE * value.ravel()
+    return Trees(scaler, roots, *nodes, bias, DEPTH)
 
 
 def search_boosting(training: Training, top_x: tuple[int, ...]) -> Outcome:

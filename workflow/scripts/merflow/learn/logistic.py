@@ -36,13 +36,19 @@ def fit_linear(values: Array, kind: str, truth: Array, cost: float) -> tuple[Arr
     return found.reshape(shape)[:-1], found.reshape(shape)[-1]
 
 
+def spaced(sizes: list[int]) -> list[int]:
+    """The largest of some rising sizes, and those below it that lie `SIZE_RATIO` apart."""
+    kept: list[int] = []
+    for size in reversed(sizes):
+        if not kept or size * SIZE_RATIO <= kept[0]:
+            kept.insert(0, size)
+    return kept
+
+
 def search_logistic(training: Training, top_x: tuple[int, ...]) -> Outcome:
     """Chooses X and the penalty by the loss on the folds."""
     kind, truth = training.kind, training.truth
-    sizes: list[int] = []
-    for size in reversed(training.sizes(top_x)):
-        if not sizes or size * SIZE_RATIO <= sizes[0]:
-            sizes.insert(0, size)
+    sizes = spaced(training.sizes(top_x))
     tried: dict[tuple[int, ...], list[Array]] = {}
 
     def held_out_loss(point: tuple[int, ...]) -> float:
