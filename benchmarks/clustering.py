@@ -1,4 +1,4 @@
-"""Clusters: the workflow on a large table, false alarms on noise, placing songs, and peers."""
+"""Clusters: the workflow on a large table, false alarms on noise, and placing songs."""
 
 import argparse
 import contextlib
@@ -14,39 +14,20 @@ import numpy as np
 import pandas as pd
 import psutil
 import yaml
-from sklearn.cluster import SpectralClustering
-from sklearn.feature_selection import mutual_info_classif
 from sklearn.metrics import adjusted_rand_score
 
-from merflow.clusters.importance import mutual_information
-from merflow.clusters.methods import Space, candidates
 from merflow.clusters.search import find_clusters
 from merflow.clusters.settings import Clusters
 from merflow.clusters.training import held_out
 from merflow.report.sheets import read_tsv
-
-CLUSTERS = 7
-FACTORS = 100
-
-
-def synthetic(songs, features):
-    """Noisy, skewed readings of hidden factors, in which seven clusters lie apart."""
-    random = np.random.default_rng(0)
-    truth = random.integers(CLUSTERS, size=songs)
-    hidden = random.normal(size=(songs, FACTORS))
-    hidden += random.normal(size=(CLUSTERS, FACTORS))[truth] * 0.5
-    values = random.standard_normal((songs, features), np.float32)
-    values += hidden.astype(np.float32)[:, random.integers(FACTORS, size=features)]
-    values[:, ::3] = np.exp(values[:, ::3])
-    values[::20, ::10] = np.nan
-    return pd.DataFrame(values, [f"s{row:06}" for row in range(songs)]).add_prefix("f"), truth
+from speed.inputs import clustered_table
 
 
 def scale(options):
     """The whole workflow with `clusters: {}`, from a Parquet table to the report."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        table, truth = synthetic(options.songs, options.features)
+        table, truth = clustered_table(options.songs, options.features)
         table.rename_axis("song").reset_index().to_parquet(folder / "table.parquet")
         del table
         config = {"datasets": {"large": {"features": "table.parquet", "clusters": {}}}}
@@ -103,41 +84,11 @@ def place(options):
         )
 
 
-def peers(_):
-    """Two steps beside scikit-learn's."""
-    table, truth = synthetic(900, 300)
-    values = table.fillna(0).to_numpy()
-    settings = Clusters(methods=["spectral"], counts=[2, 4, 8])
-    grid, points = candidates(settings, len(values)), values[:, 1:11].astype(float)
-    space = Space(points, settings, 0)
-    races = {
-        "spectral grid": (
-            lambda: [space.partition(each) for each in grid],
-            lambda: [
-                SpectralClustering(affinity="nearest_neighbors", **dict(own)).fit(points)
-                for _, own in grid
-            ],
-        ),
-        "mutual information": (
-            lambda: mutual_information(values, truth),
-            lambda: mutual_info_classif(values, truth),
-        ),
-    }
-    for name, functions in races.items():
-        seconds = []
-        for function in functions:
-            start = time.process_time()
-            function()
-            seconds.append(time.process_time() - start)
-        ours, theirs = seconds
-        print(f"{name}: {ours:.2f} CPU s, scikit-learn {theirs:.2f}, ratio {theirs / ours:.1f}")
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True)
     own = {}
-    for command in (scale, noise, place, peers):
+    for command in (scale, noise, place):
         own[command] = commands.add_parser(command.__name__, help=command.__doc__)
         own[command].set_defaults(command=command)
     own[scale].add_argument("--songs", type=int, default=33_000)

@@ -36,17 +36,15 @@ def transposed(peaks: Signature, semitones: int, stretch: float) -> Signature:
 
 def main() -> None:
     paths = sorted(Path(os.environ["MERFLOW_DATA"], "4qaed").rglob("*.opus"))
-    signatures, seconds, found = [], 0.0, []
+    signatures, found = [], []
     with tempfile.TemporaryDirectory() as folder:
         for number, path in enumerate(paths):
             signal = decode(path).signal
-            start = time.process_time()
             signatures.append(signature(signal))
-            seconds += time.process_time() - start
             if number % EVERY == 0 and len(signal) > FIRST_SECONDS * RATE:
                 found.append(is_made_copy_found(signal, Path(folder)))
     size = np.mean([peaks.nbytes for peaks in signatures])
-    print(f"a signature: {1000 * seconds / len(paths):.0f} ms, {size:.0f} bytes")
+    print(f"a signature: {size:.0f} bytes")
     print(f"made copies found: {sum(found)} of {len(found)}")
     for one, other in find_copies(signatures):
         print("copies:", paths[one].stem, paths[other].stem)

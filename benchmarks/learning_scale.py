@@ -4,30 +4,10 @@ import argparse
 import resource
 import time
 
-import numpy as np
-import pandas as pd
-
 from merflow.learn.engine import run_unit
 from merflow.learn.final import fit_final
 from merflow.learn.settings import Evaluation, units
-from merflow.learn.study import Cohort
-
-CLASSES = ("Q1", "Q2", "Q3", "Q4")
-FACTORS = 200
-
-
-def synthetic(songs, features):
-    """Noisy, skewed readings of some hidden factors, a few of which tell the class."""
-    random = np.random.default_rng(0)
-    targets = random.integers(len(CLASSES), size=songs)
-    means = random.normal(size=(len(CLASSES), FACTORS)) * 0.6 * 0.9 ** np.arange(FACTORS)
-    hidden = random.normal(size=(songs, FACTORS)) + means[targets]
-    values = random.normal(size=(songs, features)) * random.uniform(0.2, 2, features)
-    values += hidden[:, random.integers(FACTORS, size=features)]
-    values[:, ::3] = np.exp(values[:, ::3])
-    values[::20, ::10] = np.nan
-    cohort = Cohort([*map(str, range(songs))], "single", CLASSES, targets, np.arange(songs), [])
-    return cohort, {"table": pd.DataFrame(values).add_prefix("f")}
+from speed.inputs import labelled_table
 
 
 def main():
@@ -35,7 +15,8 @@ def main():
     parser.add_argument("--songs", type=int, default=3554)
     parser.add_argument("--features", type=int, default=4571)
     size = parser.parse_args()
-    cohort, views = synthetic(size.songs, size.features)
+    cohort, frame = labelled_table(size.songs, size.features)
+    views = {"table": frame}
 
     def report(what, start):
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20

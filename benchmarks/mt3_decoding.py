@@ -13,7 +13,7 @@ from mt3_infer.adapters.mr_mt3 import MRMT3Adapter
 from mt3_infer.models.mr_mt3.t5 import T5ForConditionalGeneration
 from transformers import T5Config, logging
 
-from clip_timing import sample_clips
+from clips import sample_clips
 from merflow.audio.mt3 import spectrograms
 from merflow.audio.mt3_decoding import decode
 from merflow.audio.signal import RATE

@@ -1,7 +1,6 @@
-"""Accuracy and speed of the pitch tracker, beside Essentia's MELODIA. Needs FluidSynth."""
+"""Accuracy of the pitch tracker, beside Essentia's MELODIA. Needs FluidSynth."""
 
 import os
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +11,6 @@ import mir_eval
 import numpy as np
 import soxr
 
-from clip_timing import cpu_seconds, sample_clips
 from known_stems import excerpt, play, read_arrangement, real_song
 from merflow.audio.length import fit_length
 from merflow.audio.pitch import track
@@ -20,12 +18,10 @@ from merflow.audio.pitch_track import FRAME_RATE, HOP, to_hz
 from merflow.audio.signal import RATE
 from merflow.demo.compose import MOODS, compose
 from merflow.demo.synthesis import render
-from merflow.features.melodic.extractor import extract
+from speed.audio_peers import HIGHEST_HZ, LOWEST_HZ, melodia
 
 SONGS = 12
 SECONDS = 15
-TIMED_CLIPS = 6
-LOWEST_HZ, HIGHEST_HZ = 80, 1760
 MELODY_SCORES = ("Overall Accuracy", "Raw Pitch Accuracy", "Voicing Recall", "Voicing False Alarm")
 
 
@@ -103,18 +99,9 @@ def ours(signal):
 
 
 def equal_loudness(signal):
-    """MELODIA's first step, which Essentia refuses at our rate. It is not timed."""
+    """MELODIA's first step, which Essentia refuses at our rate."""
     filtered = essentia.EqualLoudness()(soxr.resample(signal, RATE, 2 * RATE))
     return soxr.resample(filtered, 2 * RATE, RATE)
-
-
-def melodia(filtered, hop):
-    """With the paper's window of 46 ms. Gives a value for each of our frames."""
-    options = {"sampleRate": RATE, "frameSize": 1024, "hopSize": hop}
-    options |= {"minFrequency": LOWEST_HZ, "maxFrequency": HIGHEST_HZ}
-    melody = essentia.PredominantPitchMelodia(**options)(filtered)[0]
-    pitches = essentia.MultiPitchMelodia(**options)(filtered)
-    return melody[:: HOP // hop], pitches[:: HOP // hop]
 
 
 def score(case, melody, pitches):
@@ -146,14 +133,6 @@ def main():
                 rows.setdefault(tracker, []).append(score(case, *result))
         for tracker, scores in rows.items():
             print(name, tracker, *(f"{mean:.2f}" for mean in np.mean(scores, axis=0)), sep="\t")
-
-    clips = sample_clips(TIMED_CLIPS)
-    seconds, tracks = cpu_seconds(track, clips)
-    print(f"\nCPU seconds a 4QAED clip\nmerflow\t{seconds:.3f}")
-    for hop in (HOP, HOP // 2):
-        peer, _ = cpu_seconds(partial(melodia, hop=hop), [equal_loudness(clip) for clip in clips])
-        print(f"Essentia, hop {hop}\t{peer:.3f}\t{peer / seconds:.1f} times ours")
-    print(f"melodic features\t{cpu_seconds(extract, tracks)[0]:.3f}")
 
 
 if __name__ == "__main__":

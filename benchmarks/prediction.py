@@ -1,4 +1,4 @@
-"""A model of 4QAED's `develop` half on the `confirm` half: scores, timelines and speed.
+"""A model of 4QAED's `develop` half on the `confirm` half: scores and timelines.
 
 `scores` trains the model in --directory, so it comes first.
 """
@@ -6,12 +6,8 @@
 import argparse
 import io
 import os
-import resource
-import shutil
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -22,7 +18,7 @@ import soundfile
 import yaml
 from sklearn.metrics import f1_score
 
-from merflow.apply.library import read_library, write_library
+from merflow.apply.library import read_library
 from merflow.apply.model_file import read_model
 from merflow.apply.playlists import similar
 from merflow.apply.repetition import most_repeated
@@ -33,7 +29,7 @@ from merflow.datasets.artists import artists_of
 MODEL = Path("results/develop/model.merflow")
 LIBRARY = Path("confirm.json")
 OPPOSITE = {"Q1": "Q3", "Q2": "Q4", "Q3": "Q1", "Q4": "Q2"}
-PAIRS, FOLDER_CLIPS, LIBRARY_SONGS, SPLICED_SONGS = 40, 12, 10_000, 30
+PAIRS, SPLICED_SONGS = 40, 30
 
 
 def read_songs(data):
@@ -44,16 +40,13 @@ def read_songs(data):
 
 
 def merflow(*words):
-    """The command's standard output, and its CPU and wall seconds."""
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
+    """The command's standard output."""
     command = [sys.executable, "-m", "merflow", *map(str, words)]
-    out = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return out, sum(after[:2]) - sum(before[:2]), time.monotonic() - started
+    return subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 def predict(*words):
-    out, *_ = merflow("predict", MODEL, *words, "--cache", "results", "--cores", 1)
+    out = merflow("predict", MODEL, *words, "--cache", "results", "--cores", 1)
     return pd.read_csv(io.StringIO(out), sep="\t")
 
 
@@ -147,35 +140,8 @@ def repeats(songs):
     print(f"marking the whole song would score {np.mean(whole):.2f}")
 
 
-def speed(songs):
-    clips = songs.query("Half == 'confirm'")["path"].sample(FOLDER_CLIPS, random_state=0)
-    with tempfile.TemporaryDirectory(dir=".") as name:
-        scratch = Path(name).absolute()
-        _, cpu, wall = merflow("predict", MODEL, clips.iloc[0], "--cache", scratch / "one")
-        print(f"one clip, nothing cached: {cpu:.1f} CPU s, {wall:.1f} s")
-        (scratch / "clips").mkdir()
-        for clip in clips:
-            shutil.copy(clip, scratch / "clips")
-        words = "predict", MODEL, scratch / "clips", "--cache", scratch / "all", "--cores", 1
-        ours, again = (merflow(*words)[1] / FOLDER_CLIPS for _ in range(2))
-        configure(scratch / "config.yaml", "clips", audio="clips")
-        theirs = merflow("run", "--cores", 1, "--directory", scratch)[1] / FOLDER_CLIPS
-        print(f"CPU s a clip: predict {ours:.2f}, cached {again:.2f}, the workflow {theirs:.2f}")
-
-        library, tracks = read_library(LIBRARY), []
-        for number in range(LIBRARY_SONGS):
-            (path := scratch / f"{number}.mp3").touch()
-            artist, track = f"artist {number // 10}", library.tracks[number % len(library.tracks)]
-            names = {"artist": artist, "artists": [artist], "title": f"song {number}"}
-            tracks.append(track._replace(path=str(path), recording=str(number), **names))
-        write_library(large := scratch / "library.json", replace(library, tracks=tracks))
-        for words in (["playlist", "sad", "happy"], ["similar", "song 5000"]):
-            _, cpu, wall = merflow(*words, "--library", large)
-            print(f"{words[0]} among {LIBRARY_SONGS:,} songs: {cpu:.2f} CPU s, {wall:.2f} s")
-
-
 def main():
-    parts = {part.__name__: part for part in (scores, timelines, repeats, speed)}
+    parts = {part.__name__: part for part in (scores, timelines, repeats)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--directory", type=Path, required=True)

@@ -1,4 +1,4 @@
-"""Quality and cost of the `contours` transcriber, and the speed of the MIDI reader.
+"""Quality of the `contours` transcriber.
 
 Two kinds of synthetic music have known notes: the demo's, and the MIDI arrangements of
 MERFLOW_DATA/mirex played by pretty_midi's sound font (`pip install --no-deps tinysoundfont`).
@@ -6,8 +6,6 @@ The transcriber's constants were chosen on the material of `tuning=True`, which 
 """
 
 import os
-import time
-import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -132,14 +130,6 @@ def through_spectral(mix):
     return contours.transcribe(stems.no_vocals(mix, parts), stems.drums(parts))
 
 
-def cpu_seconds(function, cases):
-    function(*cases[0])
-    began = time.process_time()
-    for case in cases:
-        function(*case)
-    return (time.process_time() - began) / len(cases)
-
-
 def main():
     for name, source in (("demo", demo_songs), ("sound font", sampled_songs)):
         songs = list(source())
@@ -149,16 +139,6 @@ def main():
         report(f"{name}, true stems", map(tally, truths, found))
         found = [through_spectral(sum(song[1:])) for song in songs]
         report(f"{name}, through spectral", map(tally, truths, found))
-        cost = cpu_seconds(contours.transcribe, clean[:5]) * 30 / SECONDS
-        print(f"{name}: {cost:.2f} CPU seconds for 30 s")
-
-    files = sorted((Path(os.environ["MERFLOW_DATA"]) / "emopia/midis").iterdir())[::10]
-    ours = cpu_seconds(read_midi, [(file,) for file in files])
-    with warnings.catch_warnings(action="ignore"):
-        theirs = cpu_seconds(pretty_midi.PrettyMIDI, [(str(file),) for file in files])
-    print(
-        f"reading MIDI: {ours * 1000:.1f} ms a file, {theirs / ours:.1f} times pretty_midi's speed"
-    )
 
 
 if __name__ == "__main__":

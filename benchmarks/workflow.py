@@ -7,7 +7,6 @@
 """
 
 import argparse
-import csv
 import filecmp
 import importlib
 import os
@@ -16,19 +15,18 @@ import subprocess
 import sys
 import tempfile
 import time
-import wave
 from contextlib import chdir
 from pathlib import Path
-
-import yaml
 
 from merflow.config import load_config
 from merflow.jobs.job import RESULTS, SONGS
 from merflow.jobs.planning.plan import Plan
 from merflow.jobs.running import timings
 from merflow.jobs.running.pool import WORKER_SETTINGS
+from speed.commands import pretend_finished, tiny_songs
+from speed.inputs import project
+from speed.measure import command, merflow
 
-RUN = sys.executable, "-m", "merflow", "run"
 SLURM = (
     "--workflow-profile", "slurm", "--resources", "gpu=3", "--slurm-status-command", "squeue",
     "--slurm-init-seconds-before-status-checks", "5", "--seconds-between-status-checks", "5",
@@ -40,27 +38,6 @@ import atexit, os
 if "SLURM_JOB_ID" in os.environ:
     atexit.register(lambda: print(sum(os.times()[:4]), file=open({log!r}, "a"), flush=True))
 """
-
-
-def measure(folder, *command, env=None, meanwhile=lambda: None):
-    """CPU seconds of a command and its children, its wall seconds, and its peak megabytes."""
-    started = time.monotonic()
-    with (folder / "log").open("w") as log:
-        process = subprocess.Popen(
-            command, cwd=folder, env=os.environ | (env or {}), stdout=log, stderr=log
-        )
-        meanwhile()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit((folder / "log").read_text())
-    return usage.ru_utime + usage.ru_stime, time.monotonic() - started, usage.ru_maxrss / 1000
-
-
-def project(folder, dataset, **sections):
-    folder.mkdir(parents=True)
-    config = {"datasets": {"study": {"separator": "spectral"} | dataset}} | sections
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    return folder
 
 
 def call_directly():
@@ -88,28 +65,28 @@ def overhead(scratch, songs, slurm):
     dataset = {"audio": str(Path(os.environ["MERFLOW_DATA"], "4qaed").absolute()), "limit": songs}
     direct = [sys.executable, Path(__file__).absolute(), "direct"]
     warm_up = project(
-        scratch / "warm-up",
         dataset | {"limit": 8},
+        scratch / "warm-up",
         evaluation=EVALUATION | {"folds": 2, "inner_folds": 2, "trials": 2},
     )
-    measure(warm_up, *direct)  # Fills numba's cache.
+    command(warm_up, *direct)  # Fills numba's cache.
 
-    local = project(scratch / "local", dataset, evaluation=EVALUATION)
-    ours, _, _ = measure(local, *RUN, "--cores", "2")
+    local = project(dataset, scratch / "local", evaluation=EVALUATION)
+    ours, _ = merflow(local, "run", "--cores", "2")
     with chdir(local):
         rest = sum(t.cpu_seconds for t in timings.recorded() if t.output.parents[1] != SONGS)
         megabytes = sum(file.stat().st_size for file in RESULTS.rglob("*")) / 1e6
     print(f"workflow: {ours:.1f} s, {rest:.1f} s of it in merging, learning and the report")
     print(f"results: {megabytes / songs:.2f} MB a clip", flush=True)
 
-    alone = project(scratch / "alone", dataset, evaluation=EVALUATION)
-    whole, _, _ = measure(alone, *direct, env=WORKER_SETTINGS)
+    alone = project(dataset, scratch / "alone", evaluation=EVALUATION)
+    whole, _ = command(alone, *direct, env=WORKER_SETTINGS)
     stages = float((alone / "log").read_text().split()[0])
     print(f"one process: {whole:.1f} s, {stages:.1f} s of it in the songs' stages")
     print(f"ratio: {ours / whole:.2f}; stages alone: {(ours - rest) / stages:.2f}", flush=True)
 
     if slurm:
-        cluster = project(scratch / "cluster", dataset, evaluation=EVALUATION)
+        cluster = project(dataset, scratch / "cluster", evaluation=EVALUATION)
         seconds = on_slurm(cluster)
         tables = [
             f.name for f in (local / "results/study").iterdir() if f.suffix in (".tsv", ".parquet")
@@ -141,42 +118,16 @@ def on_slurm(folder):
         subprocess.run(["scancel", "--signal", "KILL", job], check=True)
 
     path = os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
-    login, _, _ = measure(folder, *RUN, *SLURM, env={"PYTHONPATH": path}, meanwhile=cancel_a_shard)
+    login, _ = merflow(folder, "run", *SLURM, env={"PYTHONPATH": path}, meanwhile=cancel_a_shard)
     return login + lost + sum(map(float, (folder / "seconds").read_text().split()))
 
 
 def plan(scratch, songs, one_by_one):
-    """On files of two samples each, since planning reads a song's content only once, to hash it."""
-    (scratch / "songs").mkdir()
-    rows = [(f"song-{n}", f"Q{n % 4 + 1}", f"artist-{n // 2}") for n in range(songs)]
-    for number, (song, _, _) in enumerate(rows):
-        with wave.open(str(scratch / "songs" / f"{song}.wav"), "wb") as file:
-            file.setparams((1, 2, 22050, 2, "NONE", ""))
-            file.writeframes(number.to_bytes(4))
-    dataset = {"audio": str(scratch / "songs")}
-    if songs <= 20_000:  # A larger study is not scored.
-        with (scratch / "labels.csv").open("w", newline="") as file:
-            csv.writer(file).writerows([("song", "label", "artist"), *rows])
-        dataset["labels"] = str(scratch / "labels.csv")
-    folder = project(scratch / "plan", dataset, limits={"batches": False} if one_by_one else {})
-
-    def show(name, *options):
-        print(
-            "{}: {:.1f} s CPU, {:.1f} s wall, {:.0f} MB".format(
-                name, *measure(folder, *RUN, *options)
-            ),
-            flush=True,
-        )
-
-    show("first dry run, which hashes the files", "--dry-run")
-    # A finished run is told by its last files alone, so empty ones stand for them.
-    with chdir(folder):
-        for publication in Plan(load_config({})).publications:
-            last = [job.output for job in publication.job.needs()]
-            for file in (*last, publication.job.output, *publication.files):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                file.touch()
-    show("a run with nothing to do")
+    dataset = tiny_songs(songs, labelled=songs <= 20_000)  # A larger study is not scored.
+    folder = project(dataset, scratch / "plan", limits={"batches": False} if one_by_one else {})
+    line = "{}: {:.1f} s CPU, {:.0f} MB"
+    print(line.format("first dry run, which hashes the files", *merflow(folder, "run", "-n")))
+    print(line.format("a run with nothing to do", *merflow(pretend_finished(folder), "run")))
 
 
 def main():

@@ -1,0 +1,97 @@
+"""The encoder on a lyric and on ten joined, and each model of text on a sample of MoodyLyrics."""
+
+from functools import cache, partial
+
+from merflow.hub import local_folder
+from merflow.learn.final import fit_final
+from merflow.learn.settings import WORD_NETWORKS, Evaluation, Text
+from merflow.lyrics.prepare import prepare
+from merflow.lyrics.settings import Lyrics
+from speed.inputs import TIMES, labelled_lyrics, lyrics
+from speed.table import Case
+
+SONGS, TUNED_SONGS = 100, 12
+ONE_PASS = Text(epochs=1, trials=1, tuning_epochs=1)
+
+
+@cache
+def _encoder():
+    from merflow.features.lyrics import fetch
+
+    return fetch(Lyrics().model)
+
+
+def encode(text):
+    from merflow.features.lyrics import extract
+
+    return extract(text, weights=_encoder(), device="cpu")
+
+
+@cache
+def _plain_encoder():
+    from transformers import AutoModel, AutoTokenizer
+
+    network = AutoModel.from_pretrained(_encoder()).float().eval()
+    return network, AutoTokenizer.from_pretrained(_encoder())
+
+
+def encode_by_transformers(text):
+    """All of the text, in windows of 512 tokens."""
+    import torch
+
+    network, tokenizer = _plain_encoder()
+    windows = tokenizer(text, truncation=True, max_length=512, return_overflowing_tokens=True)
+    with torch.inference_mode():
+        return [network(torch.tensor([ids]))[0].mean(dim=1) for ids in windows["input_ids"]]
+
+
+def corpora(large):
+    return [labelled_lyrics(SONGS * TIMES**large)]
+
+
+def few_lyrics(_):
+    return [labelled_lyrics(TUNED_SONGS)]
+
+
+def train(model, study):
+    cohort, frame = study
+    text = ONE_PASS
+    if (key := f"{model}_model") in Text.model_fields:
+        text = text.model_copy(update={key: _base(getattr(text, key))})
+    evaluation = Evaluation(text=text)
+    fit_final(cohort, {"lyrics": frame}, model=model, evaluation=evaluation, dense={"lyrics"})
+
+
+_base = cache(local_folder)
+
+
+def tfidf_by_scikit_learn(study):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import RidgeClassifierCV
+    from sklearn.pipeline import make_pipeline
+
+    cohort, frame = study
+    words = TfidfVectorizer(ngram_range=(1, 2), min_df=2, max_features=ONE_PASS.vocabulary)
+    make_pipeline(words, RidgeClassifierCV()).fit(frame["text"], cohort.targets)
+
+
+def lda_by_scikit_learn(study):
+    from sklearn.decomposition import LatentDirichletAllocation
+    from sklearn.feature_extraction.text import CountVectorizer
+    from sklearn.linear_model import LogisticRegression
+    from sklearn.model_selection import GridSearchCV
+
+    cohort, frame = study
+    counts = CountVectorizer(min_df=2, stop_words="english").fit_transform(frame["text"])
+    shares = LatentDirichletAllocation(ONE_PASS.topics, random_state=0).fit_transform(counts)
+    GridSearchCV(LogisticRegression(), {"C": [0.1, 1, 10]}).fit(shares, cohort.targets)
+
+
+CASES = [
+    Case("clean", lyrics, partial(prepare, preprocessing="plain")),
+    Case("encode", lyrics, encode, {"transformers": encode_by_transformers}),
+    Case("tfidf", corpora, partial(train, "tfidf"), {"scikit-learn": tfidf_by_scikit_learn}),
+    Case("lda", corpora, partial(train, "lda"), {"scikit-learn": lda_by_scikit_learn}),
+    *(Case(name, corpora, partial(train, name), large=False) for name in WORD_NETWORKS),
+    *(Case(name, few_lyrics, partial(train, name), large=False) for name in ("finetuned", "lora")),
+]
