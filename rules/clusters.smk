@@ -9,6 +9,9 @@ rule clusters:
         target.output,
     log:
         target.log,
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -24,6 +27,9 @@ rule placer:
         target.output,
     log:
         target.log,
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
 
@@ -39,5 +45,8 @@ rule cluster_explanation:
         target.output,
     log:
         target.log,
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)

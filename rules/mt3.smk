@@ -10,6 +10,9 @@ if merflow.plan.config.mt3.python:
             target.log,
         priority: 3
         localrule: True
+        resources:
+            mem_mb=merflow.memory,
+            runtime=merflow.minutes,
         run:
             merflow.make(output, log, threads)
 
@@ -25,5 +28,8 @@ else:
         localrule: True
         conda:
             "../envs/mt3.yaml"
+        resources:
+            mem_mb=merflow.memory,
+            runtime=merflow.minutes,
         shell:
             "python -c 'import sys; print(sys.executable)' > {output:q} 2> {log:q}"

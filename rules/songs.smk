@@ -15,5 +15,7 @@ for stage, target in merflow.stages():
         threads: merflow.threads if stage.weights else 1
         resources:
             gpu=merflow.gpu if stage.weights else 0,
+            mem_mb=merflow.memory,
+            runtime=merflow.minutes,
         run:
             merflow.make(output, log, threads)

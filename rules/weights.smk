@@ -12,5 +12,8 @@ rule weights:
     priority: 3
     retries: 0
     localrule: True
+    resources:
+        mem_mb=merflow.memory,
+        runtime=merflow.minutes,
     run:
         merflow.make(output, log, threads)
