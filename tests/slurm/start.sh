@@ -16,11 +16,8 @@ if [ -e "$config" ]; then
   "$(dirname "$0")/stop.sh"
 fi
 
-if ! command -v slurmctld > /dev/null || ! command -v slurmd > /dev/null; then
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends \
-    munge slurmctld slurmd slurm-client > /dev/null
-fi
+# stop.sh needs ps, which a small image lacks.
+"$(dirname "$0")/../../.ci/install" munge procps slurm-client slurmctld slurmd
 
 rm -rf "$state"
 mkdir -p "$state"/{controller,node} /etc/slurm
@@ -53,12 +50,14 @@ AccountingStorageType=accounting_storage/none
 JobCompType=jobcomp/filetxt
 JobCompLoc=$state/jobs.log
 MinJobAge=600
+JobRequeue=0
 ReturnToService=2
 GresTypes=gpu
 # The node claims a cluster node's size, so that real requests fit on a small machine.
 SlurmdParameters=config_overrides
 NodeName=$host NodeAddr=127.0.0.1 CPUs=${CPUS:-8} RealMemory=64000 Gres=gpu:3
-PartitionName=test Nodes=ALL Default=YES State=UP
+PartitionName=cpu Nodes=ALL Default=YES State=UP
+PartitionName=gpu Nodes=ALL State=UP
 END
 
 (umask 077 && head -c 128 /dev/urandom > "$state/munge.key")

@@ -10,7 +10,7 @@ running() {
 }
 
 if running slurmctld; then
-  scancel --partition test
+  squeue --noheader --format %i | xargs --no-run-if-empty scancel
   for _ in $(seq 80); do
     [ -n "$(squeue --noheader)" ] || break
     sleep 0.5
