@@ -6,9 +6,11 @@ jobs: 64
 # For the jobs that stay on the login node: fetching weights, and summing up.
 local-cores: 2
 
-# merflow's own rules double their memory and time at each retry. A batch keeps what it has made.
+# merflow's rules double their memory and time at each retry. A batch keeps what it has made.
 retries: 2
-# For the rules that do not say.
+# A job that is preempted, or loses its node, goes back into the queue, whatever the cluster's default.
+slurm-requeue: true
+# For a rule that does not say. By these and `jobs`, a dry run knows that it plans for a cluster.
 default-resources:
   mem_mb: 4000 * 2 ** (attempt - 1)
   runtime: 120 * 2 ** (attempt - 1)

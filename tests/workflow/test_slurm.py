@@ -1,5 +1,6 @@
 """The workflow on the SLURM that tests/slurm/start.sh starts. No other cluster is ever used."""
 
+import os
 import shutil
 import subprocess
 
@@ -9,9 +10,16 @@ from live_runs import assert_same_tables, running, said, wait_until
 from workflows import write_songs
 
 CLUSTER = (
-    "--workflow-profile", "slurm", "--slurm-status-command", "squeue",
+    "--workflow-profile", "slurm", "--slurm-partition-config", "partitions.yaml",
     "--slurm-init-seconds-before-status-checks", "1", "--seconds-between-status-checks", "1",
 )  # fmt: skip
+# As in docs/slurm.md.
+PARTITIONS = "partitions:\n  cpu: {}\n  gpu: {max_gpu: 1}\n"
+# The cluster keeps no accounts, so squeue answers the plugin's one question, in sacct's words.
+SACCT = """#!/bin/bash
+[[ $* == *--name* ]] || exit 1
+squeue --noheader --states all --format '%i|%T' --name "${@: -1}" | sed 's/CANCELLED/& by 0/'
+"""
 
 
 def ask(*command):
@@ -44,9 +52,15 @@ def test_a_study_keeps_to_its_gpus_survives_a_cancelled_job_and_equals_a_local_r
     project.merflow("run", "--cores", "1")
     local = (project.folder / "results").rename(project.folder / "local")
 
+    (project.folder / "partitions.yaml").write_text(PARTITIONS)
+    (programs := project.folder / "bin").mkdir()
+    (programs / "sacct").write_text(SACCT)
+    (programs / "sacct").chmod(0o755)
+    path = {"PATH": f"{programs}:{os.environ['PATH']}"}
+
     requests, most_gpus, cancelled = {}, 0, None
     # Fewer than the cluster has, so that it is the workflow that holds back.
-    with running(project, *CLUSTER, "--resources", "gpu=2") as run:
+    with running(project, *CLUSTER, "--resources", "gpu=2", env=path) as run:
 
         def watch():
             nonlocal most_gpus, cancelled
@@ -68,6 +82,8 @@ def test_a_study_keeps_to_its_gpus_survives_a_cancelled_job_and_equals_a_local_r
     for rule, description in requests.values():
         assert rule != "weights"
         assert ("gres:gpu" in description) == (rule == "gpu_batch")
+        assert f"Partition={'gpu' if rule == 'gpu_batch' else 'cpu'} " in description
+        assert "Requeue=1" in description
     first, retry = (
         int(description.partition("MinMemoryNode=")[2].partition("M")[0])
         for rule, description in requests.values()
