@@ -1,5 +1,6 @@
 # The main environment, for those who prefer conda. From the checkout:
-#   conda env create --file envs/merflow.yaml
+#   conda env create --file envs/merflow.yaml && conda activate merflow
+# pip runs in this folder. It installs the checkout, with the versions that `make` takes.
 name: merflow
 channels:
   - conda-forge

@@ -8,7 +8,7 @@ local-cores: 2
 
 # merflow's rules double their memory and time at each retry. A batch keeps what it has made.
 retries: 2
-# A job that is preempted, or loses its node, goes back into the queue, whatever the cluster's default.
+# A job that is preempted, or loses its node, is queued again, whatever the cluster's default.
 slurm-requeue: true
 # For a rule that does not say. By these and `jobs`, a dry run knows that it plans for a cluster.
 default-resources:

@@ -47,6 +47,15 @@ def test_silent_passages_give_the_same_features_twice_and_print_nothing(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_loudness_follows_the_level_and_spectra_are_levelled():
+    soft, loud = (extract(partials({1000: peak}, 4)) for peak in (0.1, 0.4))
+    # ITU-R BS.1770: a full-scale sine of 1 kHz in one channel is -3.01 LUFS.
+    assert soft["dynamics.loudness_ebu128.integrated"] == pytest.approx(-23.01, abs=0.1)
+    assert loud["dynamics.loudness_ebu128.integrated"] == pytest.approx(-10.97, abs=0.1)
+    energy = "dynamics.spectral_energy.mean"
+    assert loud[energy] == pytest.approx(soft[energy], rel=0.01)
+
+
 def test_a_tempo_that_is_not_there_is_null_and_not_0_bpm():
     features = extract(partials({220: 0.5}, 4))
     assert features["rhythm.bpm_histogram_second_peak_bpm"] is None
