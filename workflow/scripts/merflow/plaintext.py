@@ -8,8 +8,6 @@ import io
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import webencodings  # type: ignore[import-untyped]
-
 LONGEST_LYRICS = 100_000
 """In characters: about 18,000 words. The wordiest songs have a fifth of that."""
 LONGEST_LINE = 2**22
@@ -26,6 +24,9 @@ class TextError(ValueError):
 
 def lines(read: Callable[[int], bytes]) -> Iterator[str]:
     """The lines of what a binary file's `read` gives. Every kind of line end becomes "\\n"."""
+    # Here, since MT3's workers import this module in an environment that lacks the library.
+    import webencodings  # type: ignore[import-untyped]
+
     decoder = io.IncrementalNewlineDecoder(webencodings.IncrementalDecoder("utf-8", "strict"), True)
     number, rest, at_end = 1, "", False
     while not at_end:
