@@ -71,6 +71,11 @@ def test_the_chorus_is_the_section_that_returns_most(sections):
     np.testing.assert_allclose(most_repeated(song), choruses, atol=2)
 
 
+def test_silence_within_a_song_does_not_hide_its_chorus(sections):
+    song = np.concatenate([sections["C"], np.zeros(10 * RATE, np.float32), sections["C"]])
+    np.testing.assert_allclose(most_repeated(song), [[0, 12], [22, 34]], atol=2)
+
+
 @pytest.mark.parametrize("seconds", [1, 40])
 @pytest.mark.parametrize("level", [0, 0.1])
 def test_noise_and_silence_have_no_chorus(seconds, level):

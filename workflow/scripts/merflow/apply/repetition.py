@@ -10,7 +10,7 @@ from merflow.audio.signal import Signal
 from merflow.features.spectrum.frames import Array
 from merflow.features.standard.analysis import analyse
 from merflow.features.standard.chroma import STEP_RATE, chromagram
-from merflow.features.standard.series import unit, windows
+from merflow.features.standard.series import windows
 
 # Moments of 0.93 s, 0.46 s apart, so that a repeat between two of them still matches.
 _SPAN, _HOP = 10, 5
@@ -62,16 +62,21 @@ def _moments(signal: Signal) -> Array:
     heard = heard[:count]
     if not heard.any():
         return np.zeros((0, 1), np.float32)
-    halves = [unit(_standardised(view[:count], heard)) for view in views]
-    points = unit(np.hstack(halves)) * heard[:, None]
+    halves = [_unit(_standardised(view[:count], heard)) for view in views]
+    points = _unit(np.hstack(halves)) * heard[:, None]
     points -= uniform_filter1d(points, _CONTEXT, axis=0)
-    return np.asarray(unit(points) * heard[:, None], np.float32)
+    return np.asarray(_unit(points) * heard[:, None], np.float32)
 
 
 def _standardised(view: Array, heard: Array) -> Array:
     """Without this, any two moments of one song are alike."""
     spread = view[heard].std(axis=0)
     return np.asarray((view - view[heard].mean(axis=0)) / np.where(spread > 0, spread, 1))
+
+
+def _unit(vectors: Array) -> Array:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
 
 
 def _occurrences(excess: Array, length: int) -> tuple[Array, float]:
