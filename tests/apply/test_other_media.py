@@ -58,6 +58,18 @@ def test_a_model_of_a_table_labels_a_table_and_names_the_column_that_decided(tmp
         model.timeline("new.csv")
 
 
+def test_a_long_table_gets_each_rows_own_answer_and_loses_only_its_empty_row(tmp_path):
+    model, rows = table_model(tmp_path, "label"), write_table("new.csv", 2500, 1)
+    rows.loc[1200, ["tempo", "mode", "noise"]] = np.nan
+    rows[["song", "tempo", "mode", "noise"]].to_csv("new.csv", index=False)
+    with pytest.warns(UserWarning, match="11200: its row is empty"):
+        answers = model.predict("new.csv").set_index("path")
+    assert len(answers) == 2499
+    for at in (0, 999, 1000, 1201, 2499):
+        alone = model.predict_features(rows.loc[[at]].add_prefix("table."))
+        assert answers.loc[rows["song"][at], "fast"] == pytest.approx(alone["fast"][at], abs=1e-5)
+
+
 def test_continuous_values_come_back_in_their_own_units(tmp_path):
     model, truth = table_model(tmp_path, ["valence", "arousal"]), write_table("new.csv", 30, 1)
     answers = model.predict("new.csv")

@@ -12,6 +12,9 @@ from merflow.learn.fitted import Fitted
 from merflow.learn.settings import LYRICS, TEXT
 from merflow.learn.study import Array
 
+# A kernel model holds several matrices of so many rows by its training songs.
+_ROWS_AT_ONCE = 1000
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -45,6 +48,9 @@ class Answer:
 
 def predict(model: SavedModel, features: DataFrame) -> Array:
     """Rows × classes, from a table that has the columns of all views."""
+    if len(features) > _ROWS_AT_ONCE:
+        starts = range(0, len(features), _ROWS_AT_ONCE)
+        return np.vstack([predict(model, features.iloc[at : at + _ROWS_AT_ONCE]) for at in starts])
     offered = [part.view for part in model.description.ingredients]
     views = dict.fromkeys([*offered, *model.fitted.columns], features)
     for part in model.description.ingredients:

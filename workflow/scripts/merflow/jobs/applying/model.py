@@ -137,6 +137,10 @@ class Model:
         self.verify(crew)
         yield from (Analysis(Song(path, {}, {}), reason) for path, reason in found.skipped)
         try:
+            if self._media == ["features"]:
+                if found.tables:
+                    yield from tables.judge_rows(self.saved, *self._rows(found, id_column))
+                return
             for analysis in self._analyses(found, crew, timeline, id_column):
                 if (features := analysis.features) is None:
                     yield analysis
@@ -219,13 +223,13 @@ class Model:
         analyses = extraction.all(found.songs, self._ready)
         if "features" not in self._media:
             return analyses
-        if not found.tables:
-            if computed:
-                names = [n for part in self.parts if not part.stage for n in columns[part.name]]
-                return tables.with_rows(analyses, DataFrame(columns=names, dtype=float))
-            return iter(())
-        songs, rows = tables.read_rows(found.tables, self.description, self.hashes, id_column)
-        return tables.with_rows(analyses, rows) if computed else tables.of_rows(songs, rows)
+        if found.tables:
+            return tables.with_rows(analyses, self._rows(found, id_column)[1])
+        names = [name for part in self.parts if not part.stage for name in columns[part.name]]
+        return tables.with_rows(analyses, DataFrame(columns=names, dtype=float))
+
+    def _rows(self, found: Found, id_column: str | None) -> tuple[list[Song], DataFrame]:
+        return tables.read_rows(found.tables, self.description, self.hashes, id_column)
 
     def _ready(self, song: Song) -> Analysis:
         """The song with its keys and what it lacks, or with the reason why it cannot be judged."""

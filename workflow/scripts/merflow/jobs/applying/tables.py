@@ -6,8 +6,9 @@ from pathlib import Path
 
 from pandas import DataFrame
 
-from merflow.apply.answers import Analysis
+from merflow.apply.answers import Analysis, Answer, predict
 from merflow.apply.description import Description
+from merflow.apply.model_file import SavedModel
 from merflow.datasets.feature_tables import read_features
 from merflow.datasets.files import examples, song_id
 from merflow.datasets.keys import Hashes
@@ -34,13 +35,17 @@ def read_rows(
     return songs, rows[list(part.columns)]
 
 
-def of_rows(songs: Sequence[Song], rows: DataFrame) -> Iterator[Analysis]:
-    for song in songs:
-        row = rows.loc[[song.id]].reset_index(drop=True)
-        if row.size and row.isna().all(axis=None):
+def judge_rows(
+    model: SavedModel, songs: Sequence[Song], rows: DataFrame
+) -> Iterator[Answer | Analysis]:
+    """For a model of tables alone, whose rows are judged together."""
+    values, empty = predict(model, rows), rows.isna().to_numpy().all(axis=1)
+    for at, song in enumerate(songs):
+        if rows.size and empty[at]:
             yield Analysis(song, "its row is empty")
         else:
-            yield Analysis(song, features=row)
+            row = rows.iloc[at : at + 1]
+            yield Answer(Analysis(song, features=row), row, values[at : at + 1])
 
 
 def with_rows(analyses: Iterable[Analysis], rows: DataFrame) -> Iterator[Analysis]:
