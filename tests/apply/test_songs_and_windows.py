@@ -72,8 +72,8 @@ def test_the_chorus_is_the_section_that_returns_most(sections):
 
 
 def test_silence_within_a_song_does_not_hide_its_chorus(sections):
-    song = np.concatenate([sections["C"], np.zeros(10 * RATE, np.float32), sections["C"]])
-    np.testing.assert_allclose(most_repeated(song), [[0, 12], [22, 34]], atol=2)
+    song = np.concatenate([np.zeros(10 * RATE, np.float32), sections["C"]] * 2)
+    np.testing.assert_allclose(most_repeated(song), [[10, 22], [32, 44]], atol=2)
 
 
 @pytest.mark.parametrize("seconds", [1, 40])
