@@ -144,7 +144,7 @@ def _blocks(
     converter = av.AudioResampler(format="flt")
     for frame in chain(_joined(frames), [None]):
         for converted in converter.resample(frame):
-            block = converted.to_ndarray().reshape(converted.samples, -1)
+            block = np.asarray(converted.to_ndarray(), np.float32).reshape(converted.samples, -1)
             tally.seconds += len(block) / rate
             _refuse_long(tally.seconds)
             if not -_MAX_SAMPLE <= block.min() <= block.max() <= _MAX_SAMPLE:
