@@ -25,6 +25,9 @@ CONFIG = """\
 A run reads the files given with `--configfile`. If they ask for no dataset, build or library, they
 amend `config.yaml` in the working directory, or else the demo's config. Relative paths start at the
 working directory. An unknown key is an error that names the nearest valid one.
+
+A config is UTF-8, or UTF-16 with a byte order mark. An empty file amends nothing, and is refused if
+it is the only one. Plain `snakemake --configfile` takes only UTF-8 files that hold a key.
 """
 
 FEATURES = """\

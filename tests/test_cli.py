@@ -9,7 +9,8 @@ import pytest
 
 from dataset_files import write
 from merflow.cli import main
-from merflow.config import read_yaml
+from merflow.config import load_config, read_yaml
+from merflow.jobs.planning.plan import Plan
 from merflow.jobs.running.lock import lock_results
 
 
@@ -28,6 +29,46 @@ def test_run_has_a_short_help_of_its_own(capsys):
 def test_run_names_a_missing_config(capsys):
     assert main(["run", "--cores", "2", "--configfile", "absent.yaml"]) == 1
     assert "absent.yaml cannot be read" in capsys.readouterr().err
+
+
+def test_run_takes_every_config_that_check_takes(project):
+    write("a.mid")
+    Path("study.yaml").write_text("datasets: {mine: {midi: .}}  # é", encoding="utf-16")
+    Path("more.yaml").write_text("datasets: {other: {midi: .}}", encoding="utf-8-sig")
+    write("nothing.yaml", text="# evaluation: {trials: 5}")
+    files = ["--configfile", "study.yaml", "more.yaml", "--configfile", "nothing.yaml"]
+    planned = project.merflow("run", *files, "-n", "--", "all").stdout
+    assert "report_mine" in planned
+    assert "report_other" in planned
+
+
+def test_clean_makes_no_results_folder(capsys):
+    assert main(["clean", "--delete"]) == 0
+    assert "nothing to clean" in capsys.readouterr().out
+    assert not Path("results").exists()
+
+
+def test_clean_never_takes_the_demo_for_the_study(capsys):
+    result = write("results/songs/0a/mix-0123456789ab.flac")
+    amendment = write("quick.yaml", text="evaluation: {trials: 5}")
+    for files in ([], ["--configfile", amendment]):
+        assert main(["clean", "--delete", *files]) == 1
+        assert "--configfile" in capsys.readouterr().err
+    assert Path(result).exists()
+
+
+def test_clean_keeps_what_a_config_uses_alone_and_amended():
+    write("a.mid")
+    study = {"datasets": {"mine": {"midi": "."}}}
+    write("study.yaml", text=str(study))
+    write("amended.yaml", text="extractors: [count.py]")
+    write("count.py", text="def extract(notes):\n    return {}")
+    amended = study | {"extractors": ["count.py"]}
+    used = [job.output for given in (study, amended) for job in Plan(load_config(given)).pending()]
+    write(*used, stale := "results/songs/0a/mix-0123456789ab.flac")
+    assert main(["clean", "--delete", "--configfile", "study.yaml", "amended.yaml"]) == 0
+    assert [file for file in used if not file.exists()] == []
+    assert not Path(stale).exists()
 
 
 def test_init_spells_a_name_without_accents_and_prints_in_any_locale():

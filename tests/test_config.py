@@ -71,13 +71,20 @@ def test_a_file_that_is_no_config_is_named(tmp_path, content):
         (b"audio: caf\xe9s", "line 1 is not UTF-8, near 'audio: caf.s'. Save"),
         (b"a: 1\nb:\xc2\xa02\nc: 3", "Line 2 has a no-break space"),
         (b"```yaml\na: 1\n```", "Remove the lines of ```"),
-        (b"\r\n", "is empty"),
     ],
 )
 def test_a_slip_in_yaml_is_told_with_the_way_out(tmp_path, content, message):
     (tmp_path / "slip.yaml").write_bytes(content)
     with pytest.raises(InputError, match=message):
         read_yaml(tmp_path / "slip.yaml")
+
+
+def test_an_empty_file_amends_nothing_and_is_refused_alone(tmp_path):
+    (study := tmp_path / "study.yaml").write_text("datasets: {mine: {audio: songs}}")
+    (empty := tmp_path / "empty.yaml").write_bytes(b"\r\n")
+    assert read_configs([study, empty]) == STUDY
+    with pytest.raises(InputError, match=r"empty\.yaml is empty"):
+        read_configs([empty])
 
 
 def test_a_config_is_taken_as_people_type_it(tmp_path):

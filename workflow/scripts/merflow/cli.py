@@ -19,12 +19,12 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"merflow {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def add(name: str, purpose: str, *, study: bool = False) -> argparse.ArgumentParser:
+    def add(name: str, purpose: str, *, config: str = "") -> argparse.ArgumentParser:
         command = commands.add_parser(name, help=purpose, description=purpose)
-        if study:
+        if config:
             command.add_argument(
                 "--configfile", "--configfiles", type=Path, nargs="+", action="extend", default=[],
-                metavar="FILE", help="default: config.yaml here, or else the demo",
+                metavar="FILE", help=f"default: {config}",
             )  # fmt: skip
             command.add_argument(
                 "--directory", "-d", type=Path, default=Path(),
@@ -37,15 +37,20 @@ def build_parser() -> argparse.ArgumentParser:
     init.add_argument(
         "--output", "-o", type=Path, default=Path("config.yaml"), help="default: %(default)s"
     )
+    init.add_argument(
+        "--separator", choices=("demucs", "spectral"),
+        help="default: demucs, which downloads its weights and wants a GPU; spectral needs neither",
+    )  # fmt: skip
 
-    add("check", "read the config and the data; print the problems and the plan", study=True)
-    run = add("run", "run the workflow; takes any option of snakemake", study=True)
+    or_demo = "config.yaml here, or else the demo"
+    add("check", "read the config and the data; print the problems and the plan", config=or_demo)
+    run = add("run", "run the workflow; takes any option of snakemake", config=or_demo)
     run.add_argument("--cores", metavar="N", help="default: all")
     run.add_argument("--resources", metavar="gpu=N", help="the most GPU jobs at once")
     run.add_argument("--dry-run", "-n", action="store_true", help="only count the jobs")
     run.epilog = "`snakemake --help` lists the other options."
 
-    clean = add("clean", "list the results that none of the given configs uses", study=True)
+    clean = add("clean", "list the results that no given config uses", config="config.yaml here")
     clean.add_argument("--delete", action="store_true", help="remove them")
 
     _predict_options(add("predict", "label songs with a saved model"))

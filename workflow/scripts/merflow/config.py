@@ -195,9 +195,14 @@ class Config(Settings):
         return self
 
 
+def asks_for_work(given: Mapping[str, Any]) -> bool:
+    """Whether a config stands alone. One that does not amends another."""
+    return any(map(given.get, _WORK))
+
+
 def load_config(given: Mapping[str, Any], origin: str = "the config") -> Config:
     """Check a config. If it names no datasets, it amends `config.yaml` or else the demo's."""
-    if not any(map(given.get, _WORK)):
+    if not asks_for_work(given):
         base = OWN_CONFIG if OWN_CONFIG.exists() else WORKFLOW / "config" / "config.yaml"
         origin = f"{origin} with {base}" if given else str(base)
         given = merge(read_yaml(base), {key: value for key, value in given.items() if value})
@@ -229,15 +234,17 @@ class _Loader(yaml.SafeLoader):  # type: ignore[misc]
         return node
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def config_text(path: Path) -> str:
     try:
-        text = read_text(path, _LONGEST)
+        return read_text(path, _LONGEST)
     except OSError as error:
         raise InputError(f"{path} cannot be read as a config: {error.strerror}.") from None
     except TextError as error:
         raise InputError(f"{path} cannot be read as a config: {error}") from None
-    if not text.strip():
-        raise InputError(f"{path} is empty. `merflow init FOLDER` writes a config.")
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    text = config_text(path)
     stream = io.StringIO(text)
     stream.name = str(path)
     try:
@@ -255,8 +262,12 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def read_configs(files: Iterable[Path]) -> dict[str, Any]:
-    """Each file amends those before it."""
-    return reduce(merge, map(read_yaml, files), {})
+    """Each file amends those before it. If all are empty, the demo would hide the mistake."""
+    paths = list(files)
+    given: dict[str, Any] = reduce(merge, map(read_yaml, paths), {})
+    if paths and not given and not any(config_text(path).strip() for path in paths):
+        raise InputError(f"{paths[0]} is empty. `merflow init FOLDER` writes a config.")
+    return given
 
 
 def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,20 +1,33 @@
 """`merflow clean`: list, and on request remove, the results that no config uses."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from merflow.commands.directory import enter
-from merflow.config import load_config, read_yaml
+from merflow.config import OWN_CONFIG, asks_for_work, load_config, merge, read_configs
+from merflow.errors import InputError
+from merflow.jobs.job import RESULTS
 from merflow.jobs.planning.cleaning import remove, unused
 from merflow.jobs.planning.plan import Plan
 from merflow.jobs.running.lock import lock_results
 
 
 def main(configfile: list[Path], directory: Path, delete: bool) -> None:
-    """Each config is a study of its own, and what any of them uses is kept."""
-    given = {str(file): read_yaml(file) for file in configfile} or {"the config": {}}
+    """What any of the configs uses is kept."""
+    given = {str(file): read_configs([file]) for file in configfile}
     enter(directory)
+    if not RESULTS.exists():
+        print(f"There is no {RESULTS.absolute()}, so there is nothing to clean.")
+        return
+    # Other commands fall back on the demo, to which every other study's results look unused.
+    if not (configs := list(_readings(given or {"the config": {}}))):
+        raise InputError(
+            f"What is in use cannot be told, since there is no {OWN_CONFIG.absolute()}. Give "
+            f"--configfile every config that writes to {RESULTS}/."
+        )
     with lock_results():
-        files = unused([Plan(load_config(config, name)) for name, config in given.items()])
+        files = unused([Plan(load_config(config, name)) for name, config in configs])
         kinds: dict[str, list[int]] = {}
         for kind, file in files:
             kinds.setdefault(kind, []).append(file.lstat().st_size)
@@ -27,3 +40,16 @@ def main(configfile: list[Path], directory: Path, delete: bool) -> None:
             print(f"Removed {len(files)} files.")
         else:
             print("Nothing was removed. Add --delete to remove these.")
+
+
+def _readings(given: dict[str, dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each config that a run may have had: a file alone, or with those that it amends."""
+    amended: dict[str, Any] = {}
+    for name, config in given.items():
+        if asks_for_work(config) or OWN_CONFIG.exists():
+            yield name, config
+        if asks_for_work(config):
+            amended = config
+        elif amended:
+            amended = merge(amended, config)
+            yield name, amended

@@ -11,9 +11,12 @@ from merflow.datasets.discover import SHEETS, describe_folder
 from merflow.datasets.files import examples, walk
 from merflow.errors import InputError
 
-_FOR_AUDIO = """\
+_SEPARATOR = """\
     # Stems come from Demucs, which downloads its weights and wants a GPU. This needs neither:
     # separator: spectral
+"""
+_SETS = """\
+    # The first two sets are the default. The others download a pretrained encoder.
     # feature_sets: [baseline, all, embedding, fusion]
 """
 _REST = """\
@@ -27,13 +30,17 @@ evaluation:
 """
 
 
-def main(folder: Path, output: Path) -> None:
+def main(folder: Path, output: Path, separator: str | None) -> None:
     found = describe_folder(folder)
+    if separator and "audio" in found:
+        found["separator"] = separator
     name = re.sub(r"[^A-Za-z0-9_-]+", "-", unaccented(folder.resolve().name)).strip("-_")[:60]
     if not name or name.lower() in RESERVED:
         name = "study"
     text = yaml.safe_dump({"datasets": {name: found}}, sort_keys=False, allow_unicode=True)
-    text += (_FOR_AUDIO if "audio" in found and "stems" not in found else "") + _REST
+    if "audio" in found:
+        text += _SETS if found.keys() & {"stems", "separator"} else _SEPARATOR + _SETS
+    text += _REST
     try:
         with output.open("x", encoding="utf-8") as file:
             file.write(text)
