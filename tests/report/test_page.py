@@ -12,6 +12,8 @@ from merflow.report.about import About
 from merflow.report.comparison import write_comparison
 from merflow.report.page import write_report
 from merflow.report.sections.run import describe_choices
+from merflow.report.sections.scores import describe_songs
+from merflow.report.study import Study
 
 HOSTILE = "<script>\"'&$x_1$快乐"
 
@@ -55,6 +57,14 @@ def test_scores_are_listed_best_first_beside_chance(page):
     ]
     sad = rows_of(by_id(page, "classes"))[3]
     assert (sad[0], sad[1], sad[-1]) == ("Q3 sad", "0.685 ± 0.040", "0.235 ± 0.040")
+
+
+def test_the_songs_are_counted_by_class_and_by_label(page):
+    said = "40 songs, of 20 artists or groups: Q1 happy (10), Q2 tense/angry (10), Q3 sad (10)"
+    assert said in text_of(by_id(page, "scores"))
+    tables, about = made_up_study(kind="multi", classes=("joy", "fear", "trust"), songs=3)
+    tables["songs"]["label"] = ["joy;fear", "joy", ""]
+    assert describe_songs(Study(tables, about)).endswith("joy (2), fear (1), trust (0).")
 
 
 def test_published_is_never_named_without_optimistic(page):

@@ -61,5 +61,11 @@ def test_the_report_names_the_winner_that_learning_found(
     lead = f"lead of {-test.difference:.3f} over the baseline is {verdict}"
     assert lead in text_of(page.find(".//header"))
     assert {section.get("id") for section in page.iter("section")} == COMMON | sections
+    tested = (
+        "The test set has 24 songs."
+        if protocol == "split"
+        else "3 folds of about 24 songs, dealt 2"
+    )
+    assert tested in text_of(by_id(page, "scores"))
     assert "nan" not in text_of(page.find(".//main")).split()
     assert "top_x" in text_of(by_id(page, "settings"))

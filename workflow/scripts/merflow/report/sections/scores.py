@@ -3,7 +3,7 @@
 from merflow.report.figures.scores import draw_classes, draw_scores
 from merflow.report.sections.section import Section
 from merflow.report.study import Study
-from merflow.report.wording import METRICS
+from merflow.report.wording import METRICS, count
 
 CLASS_TITLES = {"single": "By class", "multi": "By label", "continuous": "By dimension"}
 
@@ -15,7 +15,39 @@ def scores(study: Study) -> Section | None:
     protocol = study.protocols[0]
     best = study.entries(protocol)[0]
     metrics = [metric for metric in METRICS if study.score(protocol, best, metric)]
-    return Section("scores", "Scores", {"metrics": metrics}, {"scores": draw_scores(study)})
+    folds = {protocol: describe_folds(study, protocol) for protocol in study.protocols}
+    context = {"metrics": metrics, "songs": describe_songs(study), "folds": folds}
+    return Section("scores", "Scores", context, {"scores": draw_scores(study)})
+
+
+def describe_songs(study: Study) -> str:
+    """What a write-up says of its data."""
+    songs = study.table("songs")
+    if songs.empty:
+        return ""
+    groups = songs["group"].nunique()
+    text = f"The study has {count(len(songs), 'song')}, of {groups:,} artists or groups"
+    if study.about.kind == "continuous":
+        return f"{text}."
+    labels = (
+        songs["label"].str.split(";").explode() if study.about.kind == "multi" else songs["label"]
+    )
+    sizes = labels.value_counts()
+    named = (f"{study.class_name(name)} ({sizes.get(name, 0):,})" for name in study.about.classes)
+    return f"{text}: {', '.join(named)}."
+
+
+def describe_folds(study: Study, protocol: str) -> str:
+    """How many songs each score rests on, which explains its sd."""
+    tested = study.table("folds", protocol=protocol)
+    if tested.empty:
+        return ""
+    sizes = tested.groupby(["repeat", "fold"]).size()
+    if len(sizes) == 1:
+        return f"The test set has {count(len(tested), 'song')}."
+    folds, repeats = tested["fold"].nunique(), tested["repeat"].nunique()
+    again = f", dealt {repeats} times" if repeats > 1 else ""
+    return f"There are {folds} folds of about {count(round(sizes.mean()), 'song')}{again}."
 
 
 def classes(study: Study) -> Section | None:
