@@ -28,7 +28,7 @@ def main(snakemake_options: list[str]) -> None:
     # cannot swallow a target.
     defaults = ["--configfile", *files] if files else []
     if {"-n", "--dry-run", "--dryrun"} & set(options):
-        defaults += ["--quiet", "rules"]
+        defaults += ["--quiet", "rules", "host"]
     snakefile = str(WORKFLOW / "Snakefile")
     command = [sys.executable, "-m", "snakemake", *defaults, "--snakefile", snakefile]
     os.execve(sys.executable, [*command, *options], os.environ | {"MERFLOW_PROGRESS": "1"})
