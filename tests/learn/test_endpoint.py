@@ -160,6 +160,26 @@ def test_passing_errors_are_retried_ever_more_slowly(server, settings, waits, tm
     assert booked(tmp_path) == pytest.approx(billed(server))
 
 
+def test_a_proxys_error_is_retried_after_the_milliseconds_that_it_asks(server, settings, waits):
+    server.scripted.append((529, {"retry-after-ms": "2500", "Retry-After": "3"}, {}))
+    assert ask(settings) == "a" and waits == [2.5]
+
+
+def test_a_reasoning_model_gets_its_effort_and_no_temperature(server, settings):
+    ask(settings)
+    ask(settings, endpoint_temperature=None, endpoint_reasoning_effort="low")
+    usual, reasoning = (body for _, body in server.requests)
+    assert usual["temperature"] == 0 and "reasoning_effort" not in usual
+    assert reasoning["reasoning_effort"] == "low" and "temperature" not in reasoning
+
+
+def test_a_models_thoughts_are_not_its_answer():
+    task = Task.of("single", ["sad", "calm"], np.eye(2))
+    for answer in ("<think>Sad?\nNo.</think> Calm", "Sad?\nNo.</think>\n\ncalm"):
+        assert task.read(answer).tolist() == [0, 1]
+    assert task.read("<think>It may be sad, or") is None
+
+
 @pytest.mark.parametrize("loss", [(None, {}, {}), (200, {"Content-Length": 99}, {}), (504, {}, {})])
 def test_a_lost_reply_is_retried_and_stays_on_the_account(loss, server, settings, waits, tmp_path):
     server.scripted.append(loss)

@@ -52,7 +52,10 @@ _KEYS_OF = {
     "branches": (*_NETWORK_KEYS, "branches_pooling", "branches_audio"),
     "finetuned": ("finetuned_model", "tuning_epochs", "tuning_trials", "patience"),
     "lora": ("lora_model", "lora_rank", "tuning_epochs", "tuning_trials", "patience"),
-    "endpoint": ("endpoint_url", "endpoint_model", "endpoint_examples", "endpoint_tokens"),
+    "endpoint": tuple(
+        f"endpoint_{key}"
+        for key in ("url", "model", "examples", "tokens", "temperature", "reasoning_effort")
+    ),
 }
 
 
@@ -96,7 +99,11 @@ class Text(Settings):
     endpoint_examples: NonNegativeInt = 4
     """Training songs shown in each prompt. 0 suits a model tuned on the exported file."""
     endpoint_tokens: PositiveInt = 100
-    """The most tokens of an answer."""
+    """The most tokens of an answer, a model's reasoning included."""
+    endpoint_temperature: Annotated[float, Field(ge=0, le=2)] | None = 0
+    """With `null` none is sent, as reasoning models require."""
+    endpoint_reasoning_effort: str | None = None
+    """Such as `none` or `low`, for a reasoning model. Without it, the server decides."""
     endpoint_input_price: NonNegativeFloat | None = None
     """The price of a million tokens sent. Required, and 0 for a free server."""
     endpoint_output_price: NonNegativeFloat | None = None

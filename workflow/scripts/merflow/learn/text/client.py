@@ -25,9 +25,11 @@ from merflow.learn.text.spending import Account, write_whole
 ATTEMPTS = 7
 # Seconds. A server on a CPU can take minutes to read a long prompt.
 FIRST_WAIT, LONGEST_WAIT, TIMEOUT = 1.0, 120.0, 600.0
-RETRIED = {408, 409, 429, 500, 502, 503, 504}
+RETRIED = {408, 409, 429, *range(500, 600)}
 # A gateway's errors, which do not tell whether the model did the work.
-PERHAPS_BILLED = {502, 504}
+PERHAPS_BILLED = {502, *range(504, 600)}
+# Each with its unit in seconds, the more exact first.
+WAIT_HEADERS = {"Retry-After-Ms": 0.001, "Retry-After": 1}
 LONGEST_REPLY = 2**22  # bytes
 LONGEST_QUOTE = 300  # characters of a server's complaint
 # Tokens that a server may add around each message. A message has no more tokens than bytes.
@@ -86,7 +88,12 @@ class Client:
         """The model's answer, from the cache if any job has asked the same before."""
         limit = self._settings.endpoint_tokens
         question = {"model": model, "messages": messages, "max_completion_tokens": limit}
-        body = json.dumps(question | {"temperature": 0}).encode()
+        options = {
+            "temperature": self._settings.endpoint_temperature,
+            "reasoning_effort": self._settings.endpoint_reasoning_effort,
+        }
+        given = {key: value for key, value in options.items() if value is not None}
+        body = json.dumps(question | given).encode()
         name = hashlib.sha256(self._url.encode() + body).hexdigest()
         file = self._folder / name[:2] / f"{name[2:]}.json"
         if file.exists():
@@ -127,10 +134,12 @@ class Client:
         except (OSError, HTTPException) as error:
             unsent = (ConnectionRefusedError, socket.gaierror, ssl.SSLCertVerificationError)
             return _Reply(0, str(error), not isinstance(getattr(error, "reason", None), unsent))
-        wait = re.fullmatch(r"\d+(\.\d+)?", reply.headers.get("Retry-After", ""))
-        return _Reply(
-            reply.status, text, reply.status in PERHAPS_BILLED, float(wait[0] if wait else 0)
+        waits = (
+            float(found[0]) * seconds
+            for header, seconds in WAIT_HEADERS.items()
+            if (found := re.fullmatch(r"\d+(\.\d+)?", reply.headers.get(header, "")))
         )
+        return _Reply(reply.status, text, reply.status in PERHAPS_BILLED, next(waits, 0))
 
     def _settle(self, text: str, most: float) -> str:
         """A reply that does not state its usage stays booked at the most that it could cost."""

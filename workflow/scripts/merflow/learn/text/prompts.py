@@ -15,6 +15,9 @@ from merflow.learn.study import Array, Cohort
 Messages: TypeAlias = list[dict[str, str]]
 
 NO_LABEL = "none"
+# Some servers leave a model's reasoning in its answer, without the opening tag if the prompt had
+# it, and without the closing one if it was cut short.
+_THOUGHTS = re.compile(r"\A.*</think>|<think>.*", re.DOTALL)
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,2})?"
 
 
@@ -58,6 +61,7 @@ class Task:
 
     def read(self, answer: str) -> Array | None:
         """The targets that an answer gives, or None if it is not an answer to the question."""
+        answer = _THOUGHTS.sub("", answer)
         if self.kind == "continuous":
             patterns = (rf"{_whole(name)}[\s\"'*:=]+({_NUMBER})" for name in self.classes)
             found = [re.search(pattern, answer, re.IGNORECASE) for pattern in patterns]
