@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from sklearn.metrics import log_loss
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
 from cohorts import score, study, table
@@ -16,9 +17,9 @@ from merflow.errors import InputError
 from merflow.learn.final import fit_final
 from merflow.learn.fitted import restore
 from merflow.learn.folds import Fold
-from merflow.learn.links import loss
 from merflow.learn.models import Trainer
 from merflow.learn.text import finetuned, lora
+from merflow.learn.text.first_vectors import latent_vectors
 from merflow.learn.text.glove import read_glove
 from merflow.learn.text.pretrained import Windows
 from merflow.learn.text.word_networks import BiLstm
@@ -125,8 +126,21 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     tuned = Trainer(cohort, views, rows, [Fold(rows[:32], rows[32:])], **options).fit(())
     losses = [epoch.validation_loss for epoch in tuned.curves[0]]
     assert len(losses) == np.argmin(losses) + 1 + 3 < 50
-    scores = tuned.fitted.members[0].predictor.scores(views["lyrics"][32:])
-    assert loss("single", cohort.truth[32:], scores) / 16 == pytest.approx(min(losses))
+    probabilities = tuned.fitted.predict({"lyrics": views["lyrics"][32:]})
+    assert log_loss(cohort.truth[32:], probabilities) == pytest.approx(min(losses), rel=1e-4)
+
+
+def test_words_of_the_same_songs_start_close_together():
+    songs = [["sun", "smile"], ["smile", "dance"], ["sun", "dance"], ["rain", "cry"], ["cry"]]
+    sun, smile, rain, cry = latent_vectors(songs, ["sun", "smile", "rain", "cry"], 2, seed=0)
+    np.testing.assert_allclose([sun @ smile, rain @ cry, sun @ cry], [2, 2, 0], atol=1e-5)
+
+
+def test_a_network_trains_on_lyrics_without_a_word():
+    cohort, _, _ = sung(songs=8)
+    views = lyrics(["?" * length for length in range(1, 9)])
+    tuned = memorise(cohort, views, "cnn", with_text(trials=1, epochs=1))
+    np.testing.assert_allclose(tuned.held_out[0][0], cohort.truth.mean(axis=0), atol=0.03)
 
 
 def test_the_seed_decides_the_search():
@@ -185,10 +199,10 @@ def test_glove_vectors_carry_over_to_words_that_training_never_saw(tmp_path):
     assert (predicted.argmax(axis=1) == cohort.targets).mean() > 0.9
 
 
-def test_glove_files_in_their_published_forms_are_read(tmp_path):
-    (tmp_path / "v").write_bytes(
-        b"5 2\r\nthe 1 2 \r\n. . . 0 0\r\nof 3 4\r\nin 0 0\r\ncry 5 6e-1\r\n"
-    )
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_glove_files_in_their_published_forms_are_read(end, tmp_path):
+    lines = [b"5 2", b"the 1 2 ", b". . . 0 0", b"of 3 4", b"in 0 0", b"cry 5 6e-1", b""]
+    (tmp_path / "v").write_bytes(end.join(lines))
     found = read_glove(tmp_path / "v", {"cry"}, most=3)
     assert list(found) == ["the", "of", "cry"]
     np.testing.assert_allclose(found["cry"], [5, 0.6])

@@ -101,6 +101,7 @@ class Epoch(NamedTuple):
     epoch: int
     training_loss: float
     validation_loss: float
+    """After calibration on the same songs."""
     validation_score: float
     """The headline metric, for multi-label data at its best threshold."""
 

@@ -16,6 +16,7 @@ from torch.nn import functional
 
 from merflow.checkpoints import precision
 from merflow.errors import InputError
+from merflow.learn.fusion import fit_blend
 from merflow.learn.links import loss
 from merflow.learn.study import Array, Rows
 from merflow.learn.training import Epoch, Training
@@ -180,7 +181,7 @@ def train(
         held_out = np.nan_to_num(
             apply(network, pieces.take(held), truth.shape[1]), posinf=0, neginf=0
         )
-        held_loss = loss(kind, training.truth[held], held_out) / len(held)
+        held_loss = _calibrated_loss(kind, training.truth[held], held_out) / len(held)
         curve.append(
             Epoch(number, total / len(rows), held_loss, training.fold_score(fold, held_out))
         )
@@ -191,6 +192,12 @@ def train(
         if number - best_epoch(curve).epoch >= training.evaluation.text.patience:
             break
     return kept
+
+
+def _calibrated_loss(kind: str, truth: Array, scores: Array) -> float:
+    """A network grows too sure of itself while it still improves, and calibration mends that."""
+    (weight,), bias = fit_blend(kind, scores[None], truth)
+    return loss(kind, truth, weight * scores + bias)
 
 
 def best_epoch(curve: list[Epoch]) -> Epoch:

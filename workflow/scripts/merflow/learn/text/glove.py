@@ -14,7 +14,7 @@ def read_glove(path: Path, wanted: Collection[str], most: int) -> dict[str, Arra
     found: dict[str, Array] = {}
     spare, width = most - len(wanted), 0
     try:
-        with path.open(encoding="utf-8-sig", newline="\n") as file:
+        with path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(file, 1):
                 word = line.partition(" ")[0]
                 if word in found or not (word in wanted or spare > 0 or not width):

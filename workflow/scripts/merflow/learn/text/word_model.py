@@ -46,9 +46,12 @@ class WordModel:
         tokens = [[lyric or [UNKNOWN]] for lyric in lyrics]
         return Pieces(tokens, self.audio.transform(frame), MOST_TOKENS)
 
-    def untrained(self) -> WordNetwork:
+    def untrained(self, start: Array | None = None) -> WordNetwork:
+        """`start` has the first columns of learned vectors. The others are random."""
         if self.vectors is None:
             vectors = LEARNED_SPREAD * torch.randn(len(self.vocabulary), LEARNED_WIDTH)
+            if start is not None:
+                vectors[:, : start.shape[1]] = LEARNED_SPREAD * torch.tensor(start)
         else:
             vectors = torch.tensor(self.vectors)
         embedding = torch.nn.Embedding.from_pretrained(

@@ -4,12 +4,14 @@ Each is some branches that read the words, followed by dense layers. Sequences a
 channels, and no layer lets padding reach a real step.
 """
 
+import math
 from typing import Any
 
 import torch
 from torch import nn
 from torch.nn import functional
 
+from merflow.learn.study import Array
 from merflow.learn.text.fitting import Output
 
 CNN_KERNELS = (2, 5, 10)
@@ -96,6 +98,12 @@ class WordNetwork(nn.Module):  # type: ignore[misc]
             dense += [nn.Linear(shape["dense"], shape["dense"]), nn.ReLU()]
         self.dense = nn.Sequential(*dense, nn.Dropout(shape["dropout"]))
         self.output = Output(shape["dense"], classes)
+
+    def start_audio(self, values: Array) -> None:
+        """torch's first weights suit inputs of unit variance, and would drown a cluster's one 1."""
+        if self.audio:
+            length = math.sqrt((values**2).sum(axis=1).mean())
+            nn.init.normal_(self.audio.weight, std=1 / (length or 1))
 
     def forward(self, tokens: Any, mask: Any, audio: Any) -> Any:
         kept = functional.dropout(mask.float(), WORD_DROPOUT, self.training)

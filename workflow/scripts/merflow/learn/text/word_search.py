@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import torch
 
+from merflow.learn.study import Array
 from merflow.learn.text.audio_input import fit_audio_input
+from merflow.learn.text.first_vectors import latent_vectors
 from merflow.learn.text.fitting import Pieces, Schedule, Trained, Weights, train
 from merflow.learn.text.glove import read_glove
 from merflow.learn.text.tuning import tune
-from merflow.learn.text.word_model import WordModel
+from merflow.learn.text.word_model import LEARNED_WIDTH, WordModel
 from merflow.learn.text.word_networks import BRANCHES
 from merflow.learn.text.words import choose_vocabulary, texts_of, words
 from merflow.learn.training import Outcome, Training
@@ -51,14 +53,15 @@ def search_words(name: str, training: Training, top_x: tuple[int, ...]) -> Outco
     text = training.evaluation.text
 
     @lru_cache(1)
-    def prepared(fold: int) -> tuple[WordModel, Pieces]:
-        model = _without_network(name, training, fold)
-        return model, model.read(training.frame)
+    def prepared(fold: int) -> tuple[WordModel, Array | None, Pieces]:
+        model, start = _without_network(name, training, fold)
+        return model, start, model.read(training.frame)
 
     def attempt(settings: dict[str, Any], fold: int) -> tuple[WordModel, Trained]:
-        model, pieces = prepared(fold)
+        model, start, pieces = prepared(fold)
         model = replace(model, shape=settings)
-        network = model.untrained()
+        network = model.untrained(start)
+        network.start_audio(pieces.audio[training.folds[fold].train])
         optimiser = OPTIMISERS[settings["optimiser"]](
             network.parameters(), settings["learning_rate"]
         )
@@ -80,17 +83,19 @@ def search_words(name: str, training: Training, top_x: tuple[int, ...]) -> Outco
     return tune(training, attempt, space, [usual | change for change in changes], text.trials)
 
 
-def _without_network(name: str, training: Training, fold: int) -> WordModel:
-    """The vocabulary and the audio input, from the fold's training songs alone."""
-    text = training.evaluation.text
+def _without_network(name: str, training: Training, fold: int) -> tuple[WordModel, Array | None]:
+    """The vocabulary, the audio input and where learned vectors start, from the training songs."""
+    text, seed = training.evaluation.text, training.evaluation.seed
     frame = training.frame.iloc[np.unique(training.folds[fold].train)]
     songs = [words(lyric) for lyric in texts_of(frame)]
-    vocabulary, vectors = choose_vocabulary(songs, text.vocabulary), None
+    vocabulary, vectors, start = choose_vocabulary(songs, text.vocabulary), None, None
     if text.glove:
         found = read_glove(text.glove, set(vocabulary), text.vocabulary)
         vocabulary, vectors = list(found), np.stack(list(found.values()))
-    audio = fit_audio_input(frame, text.branches_audio, training.evaluation.seed)
-    return WordModel(name, {}, len(training.classes), vocabulary, vectors, audio, Weights({}))
+    else:
+        start = latent_vectors(songs, vocabulary, LEARNED_WIDTH, seed)
+    audio, classes = fit_audio_input(frame, text.branches_audio, seed), len(training.classes)
+    return WordModel(name, {}, classes, vocabulary, vectors, audio, Weights({})), start
 
 
 search_cnn = partial(search_words, "cnn")
