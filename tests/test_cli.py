@@ -31,6 +31,18 @@ def test_run_names_a_missing_config(capsys):
     assert "absent.yaml cannot be read" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize("command", ["check", "run", "clean"])
+def test_a_config_given_without_its_option_is_told_the_option(command, capsys):
+    with pytest.raises(SystemExit):
+        main([command, "mine.yaml"])
+    assert "--configfile mine.yaml" in capsys.readouterr().err
+
+
+def test_init_names_a_missing_folder_and_no_config(capsys):
+    assert main(["init", "absent"]) == 1
+    assert "absent is not a folder" in capsys.readouterr().err
+
+
 def test_run_takes_every_config_that_check_takes(project):
     write("a.mid")
     Path("study.yaml").write_text("datasets: {mine: {midi: .}}  # é", encoding="utf-16")

@@ -4,6 +4,7 @@ import argparse
 import importlib
 import io
 import os
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +15,9 @@ from merflow.errors import InputError
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="merflow", description="Music emotion recognition, from songs and labels to a report."
+        prog="merflow",
+        description="Music emotion recognition, from songs and labels to a report.",
+        epilog="Start with `merflow init FOLDER`. Each command has its own --help.",
     )
     parser.add_argument("--version", action="version", version=f"merflow {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -120,7 +123,10 @@ def _positive(text: str) -> int:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    words = list(sys.argv[1:] if argv is None else argv)
+    words = list(sys.argv[1:] if argv is None else argv) or ["--help"]
+    match words:
+        case ["check" | "run" | "clean", file, *_] if re.fullmatch(r"[^-].*\.ya?ml", file):
+            build_parser().error(f"name a config with --configfile, as in `--configfile {file}`")
     if words[:1] == ["run"] and words[1:] not in (["-h"], ["--help"]):
         options = {"command": "run", "snakemake_options": words[1:]}
     else:

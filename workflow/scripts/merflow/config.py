@@ -60,8 +60,8 @@ class Dataset(Source):
     """How notes are found. Default: `supplied` if the dataset has `midi`, else `contours`."""
     feature_sets: list[Name] = []
     """The sets to compare. They are tested against `baseline`, or else the first. Default:
-    `baseline` and `all` for audio, `midi` for MIDI alone, `lyrics`, and `table` for a ready
-    table."""
+    `baseline` and `all` for audio, `midi` for MIDI alone, `lyrics`, `table` for a ready table,
+    and each of your own extractors."""
     models: list[Model] = []
     """The models to try on every set. Those of text apply to sets with lyrics. Default: `kernel`
     for embeddings, lyrics and fusion, else `svm`."""

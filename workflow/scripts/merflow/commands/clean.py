@@ -11,6 +11,7 @@ from merflow.jobs.job import RESULTS
 from merflow.jobs.planning.cleaning import remove, unused
 from merflow.jobs.planning.plan import Plan
 from merflow.jobs.running.lock import lock_results
+from merflow.report.wording import count
 
 
 def main(configfile: list[Path], directory: Path, delete: bool) -> None:
@@ -32,12 +33,12 @@ def main(configfile: list[Path], directory: Path, delete: bool) -> None:
         for kind, file in files:
             kinds.setdefault(kind, []).append(file.lstat().st_size)
         for kind, sizes in sorted(kinds.items()):
-            print(f"{len(sizes):8} files {sum(sizes) / 1e6:10.1f} MB  {kind}")
+            print(f"{count(len(sizes), 'file'):>14} {sum(sizes) / 1e6:10.1f} MB  {kind}")
         if not files:
             print("Every result is in use.")
         elif delete:
             remove(file for _, file in files)
-            print(f"Removed {len(files)} files.")
+            print(f"Removed {count(len(files), 'file')}.")
         else:
             print("Nothing was removed. Add --delete to remove these.")
 

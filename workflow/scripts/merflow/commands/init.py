@@ -31,6 +31,8 @@ evaluation:
 
 
 def main(folder: Path, output: Path, separator: str | None) -> None:
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder. Name the one that holds the songs.")
     found = describe_folder(folder)
     if separator and "audio" in found:
         found["separator"] = separator
