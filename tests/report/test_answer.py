@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+from dataset_files import load, write
 from made_up_study import made_up_study
 from merflow.report.answer import find_answer
 from merflow.report.study import Entry, Study
@@ -83,3 +85,13 @@ def test_a_test_seen_from_its_other_side_is_mirrored():
     a, b = Entry("baseline", "svm"), Entry("all", "svm")
     assert study.difference("nested", a, b)[2:6] == pytest.approx((-0.1, -0.13, -0.07, -2.5))
     assert study.difference("nested", b, a)[2:6] == pytest.approx((0.1, 0.07, 0.13, 2.5))
+
+
+@pytest.mark.parametrize(("keys", "warned"), [({}, True), ({"group": "."}, False)])
+def test_the_answer_warns_where_nothing_kept_artists_apart(keys, warned, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("songs/sad/a.mid", "songs/glad/b.mid")
+    tables, about = made_up_study()
+    tables["remarks"] = pd.DataFrame({"song": "", "remark": load(midi="songs", **keys).remarks})
+    qualifications = find_answer(Study(tables, about)).qualifications
+    assert any("not kept apart" in text for text in qualifications) == warned

@@ -43,6 +43,7 @@ def find_answer(study: Study) -> Answer | None:
     ending = _beside_chance(study, score, chance, against_chance)
     qualifications = [
         _trained_elsewhere(study),
+        _artists_on_both_sides(study, protocol),
         _beside_baseline(study, protocol, best),
         _beside_runner_up(study, protocol, best),
         _flattery(study, protocol),
@@ -72,6 +73,12 @@ def _trained_elsewhere(study: Study) -> str:
         return ""
     tested = count(len(study.table("folds")), "song")
     return f"It was trained on “{study.about.train_on}”, and tested on this dataset's {tested}."
+
+
+def _artists_on_both_sides(study: Study, protocol: str) -> str:
+    if protocol != "nested" or not study.lacks_artists:
+        return ""
+    return "No artists are known, so they were not kept apart, and the score may be too high."
 
 
 def _beside_baseline(study: Study, protocol: str, best: Entry) -> str:

@@ -15,6 +15,8 @@ ALPHA = 0.05
 ALL_CLASSES = "all"
 CLASS_NAMED_ALL = "all (class)"
 LONGEST_SHORTLIST = 12
+NO_ARTISTS = "No artists are known"
+"""How the dataset's remark on that begins."""
 HEADLINES = {"single": "f1", "multi": "micro_f1", "continuous": "r2", "none": "f1"}
 CHANCE_NAMES = {"multi": "guessing the commonest labels", "continuous": "guessing the mean"}
 
@@ -151,6 +153,11 @@ class Study:
     def class_names(self) -> list[str]:
         """Every class in words."""
         return [self.class_name(name) for name in self.about.classes]
+
+    @cached_property
+    def lacks_artists(self) -> bool:
+        """Whether neither artists nor the user's own groups kept songs together."""
+        return any(row["remark"].startswith(NO_ARTISTS) for row in self.rows("remarks"))
 
     @cached_property
     def models(self) -> list[str]:

@@ -25,8 +25,9 @@ def describe_songs(study: Study) -> str:
     songs = study.table("songs")
     if songs.empty:
         return ""
-    groups = songs["group"].nunique()
-    text = f"The study has {count(len(songs), 'song')}, of {groups:,} artists or groups"
+    text = f"The study has {count(len(songs), 'song')}"
+    if not study.lacks_artists:
+        text += f", of {songs['group'].nunique():,} artists or groups"
     if study.about.kind == "continuous":
         return f"{text}."
     labels = (
