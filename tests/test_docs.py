@@ -74,9 +74,8 @@ def test_an_example_config_plans(name, monkeypatch):
 @pytest.mark.parametrize("page", PAGES)
 def test_a_pages_links_and_paths_lead_somewhere(page):
     text = PAGES[page].read_text("utf-8")
-    for link, _ in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
-        target = PAGES[page].parent / link if link else PAGES[page]
-        assert target.exists()
+    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
+        assert (PAGES[page].parent / link).exists()
     files = re.findall(r"(?<![\w/.:-])[a-z]+/[\w/.-]+\.(?:py|sh|yaml)\b", text)
     homes = (WORKFLOW, PACKAGE, PACKAGE.parent)
     missing = {file for file in files if not any((home / file).exists() for home in homes)}
