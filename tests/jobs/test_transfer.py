@@ -54,10 +54,18 @@ def page(name):
 
 
 def test_the_answer_says_where_the_model_was_trained():
-    run(known=thirds("known"), new=thirds("new") | {"train_on": "known"})
+    new = thirds("new", {"level": PLACES + 0.001})
+    run(known=thirds("known"), new=new | {"train_on": "known"})
     said = "It was trained on “known”, and tested on this dataset's 48 songs."
     assert said in text_of(page("new/report.html").find(".//header"))
     assert rows_of(page("comparison.html"))[2][0] == "new (trained on known)"
+
+
+def test_training_leaves_out_the_rows_that_the_tested_table_has_too():
+    new = thirds("new", {"level": PLACES + 0.001 * (np.arange(SONGS) % 8 > 0)})
+    run(known=thirds("known"), new=new | {"train_on": "known"})
+    assert len(read_tsv(Path("results/new/songs.tsv"))) == 2 * SONGS - 6
+    assert "6 training songs share" in text_of(page("new/report.html"))
 
 
 def test_a_class_that_the_model_seldom_gives_is_left_out_of_the_study_but_not_of_the_labels():
