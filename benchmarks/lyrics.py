@@ -1,6 +1,6 @@
-"""Lyrics: the default model's accuracy and speed, and what Whisper hears.
+"""Lyrics: the default model's accuracy, and what Whisper hears.
 
-python benchmarks/lyrics.py edmonds|speed|words|instrumentals|quadrants [--model M] [--songs N]
+python benchmarks/lyrics.py edmonds|words|instrumentals|quadrants [--model M] [--songs N]
 """
 
 import argparse
@@ -95,7 +95,13 @@ def ratio(rows):
 def edmonds(model, _songs):
     table = edmonds_table()
     features = embed([clean(song.lyrics) for song in table.songs], model or Lyrics().model)
-    score_edmonds(cohort_of(table), features, "kernel")
+    parts = {"all": features} | {
+        part: features.filter(like=f"{part}.") for part in ("embedding", "feeling")
+    }
+    for name, part in parts.items():
+        if len(part.columns):
+            print(f"{name} features")
+            score_edmonds(cohort_of(table), part, "kernel")
 
 
 def score_edmonds(cohort, features, head):
@@ -108,17 +114,6 @@ def score_edmonds(cohort, features, head):
     for name, rows in (("all", counts), ("develop", counts[develop]), ("other", counts[~develop])):
         f1, loss = interval(rows[:, :2], ratio), interval(rows[:, 2:], ratio)
         print(f"{head}, {name}: micro F1 {f1}, Hamming loss {loss}")
-
-
-def speed(model, songs):
-    """Against sentence-transformers, which cuts off what does not fit its window."""
-    from sentence_transformers import SentenceTransformer
-
-    weights = encoder.fetch(model or Lyrics().model)
-    texts = [clean(song.lyrics) for song in edmonds_table().songs[: songs or 20]]
-    ours, _ = cpu_seconds(lambda text: encoder.extract(text, weights=weights, device="cpu"), texts)
-    peer, _ = cpu_seconds(SentenceTransformer(weights, device="cpu").encode, texts)
-    print(f"merflow {ours:.3f} s, sentence-transformers {peer:.3f} s, ratio {peer / ours:.1f}")
 
 
 def vocals_of(mix):
@@ -210,7 +205,7 @@ def quadrants(model, songs):
 
 
 def main():
-    tasks = {task.__name__: task for task in (edmonds, speed, words, instrumentals, quadrants)}
+    tasks = {task.__name__: task for task in (edmonds, words, instrumentals, quadrants)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=tasks)
     parser.add_argument("--model", help="the encoder or the Whisper model")
