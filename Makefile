@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: run test lint docs
+.PHONY: run test lint docs bench
 
 run: .venv/installed
 	$(BIN)/merflow run --configfile config/config.yaml
@@ -19,6 +19,9 @@ lint: .venv/installed-dev
 docs: .venv/installed
 	$(BIN)/python docs/generate.py
 
+bench: .venv/installed-bench
+	$(BIN)/python benchmarks/run.py $(CASES)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -28,4 +31,8 @@ $(BIN)/python:
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) '.[dev]'
+	touch $@ .venv/installed
+
+.venv/installed-bench: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[bench]'
 	touch $@ .venv/installed

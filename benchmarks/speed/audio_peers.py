@@ -129,16 +129,19 @@ def all_features(path):
 
 @cache
 def _whisper(folder):
+    """In the precision that merflow chooses for this processor."""
     import transformers
 
-    network = transformers.WhisperForConditionalGeneration.from_pretrained(folder)
-    return network.float().eval(), transformers.WhisperFeatureExtractor.from_pretrained(folder)
+    from merflow.checkpoints import load_network
+
+    network = load_network(transformers.WhisperForConditionalGeneration, folder, "cpu")
+    return network, transformers.WhisperFeatureExtractor.from_pretrained(folder)
 
 
 def _whisper_windows(signal, folder):
-    sound = soxr.resample(signal, RATE, 16_000)
+    sound, (network, hear) = soxr.resample(signal, RATE, 16_000), _whisper(folder)
     for window in np.array_split(sound, round(len(sound) / 16_000 / 30)):
-        yield _whisper(folder)[1](window, sampling_rate=16_000, return_tensors="pt").input_features
+        yield hear(window, sampling_rate=16_000, return_tensors="pt").input_features.to(network.dtype)
 
 
 def whisper_states(signal, folder):

@@ -11,8 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-# A quick function is repeated for this long.
-LEAST_SECONDS = 0.3
+# Other work on the machine only ever adds time, so the least of several passes counts. A quick
+# function is repeated for a while, and a slow one is not begun again.
+PASSES, LEAST_SECONDS, MOST_SECONDS = 3, 0.5, 5
 # A child's peak starts at its parent's size, so a small Python stands between us and a command.
 _METER = """
 import resource, subprocess, sys
@@ -53,7 +54,7 @@ def merflow(folder, *words, **options):
 
 @cache
 def cost(work, inputs, large):
-    """The mean time and the peak memory of `work` on each of `inputs(large)`.
+    """The mean time and the peak memory of `work` on each of `inputs(large)`, in its best pass.
 
     The small size must come first: a call on it that is not timed imports, compiles and loads.
     Where `work` runs a command, it returns that command's cost.
@@ -61,10 +62,11 @@ def cost(work, inputs, large):
     values = inputs(large)
     if not large:
         work(values[0])
-    costs = []
-    while sum(each.seconds for each in costs) < LEAST_SECONDS:
-        costs.append(_pass(work, values, measure_memory=not costs))
-    return Cost(sum(each.seconds for each in costs) / len(costs) / len(values), costs[0].megabytes)
+    first, megabytes = _pass(work, values, measure_memory=True)
+    passes = [first]
+    while sum(passes) < (MOST_SECONDS if len(passes) < PASSES else LEAST_SECONDS):
+        passes.append(_pass(work, values, measure_memory=False).seconds)
+    return Cost(min(passes) / len(values), megabytes)
 
 
 def _pass(work, values, measure_memory):

@@ -2,6 +2,7 @@
 
 from functools import cache, partial
 
+from merflow.features.lyrics_feelings import SENTENCES
 from merflow.hub import local_folder
 from merflow.learn.final import fit_final
 from merflow.learn.settings import WORD_NETWORKS, Evaluation, Text
@@ -29,20 +30,29 @@ def encode(text):
 
 @cache
 def _plain_encoder():
-    from transformers import AutoModel, AutoTokenizer
+    """In the precision that merflow chooses for this processor."""
+    from transformers import AutoModelForMaskedLM
 
-    network = AutoModel.from_pretrained(_encoder()).float().eval()
-    return network, AutoTokenizer.from_pretrained(_encoder())
+    from merflow.checkpoints import load_network, load_tokenizer
+
+    return load_network(AutoModelForMaskedLM, _encoder(), "cpu"), load_tokenizer(_encoder())
 
 
 def encode_by_transformers(text):
-    """All of the text, in windows of 512 tokens."""
+    """The distinct lines in windows: a pass for the embedding, and one for each cloze sentence."""
     import torch
 
     network, tokenizer = _plain_encoder()
-    windows = tokenizer(text, truncation=True, max_length=512, return_overflowing_tokens=True)
+    distinct = "\n".join({line.lower(): line for line in text.splitlines()}.values())
+    windows = tokenizer(distinct, truncation=True, max_length=480, return_overflowing_tokens=True)
+    sentences = tokenizer([f"\n{each.format(tokenizer.mask_token)}" for each in SENTENCES])
     with torch.inference_mode():
-        return [network(torch.tensor([ids]))[0].mean(dim=1) for ids in windows["input_ids"]]
+        for ids in windows["input_ids"]:
+            states = network.base_model(torch.tensor([ids]), output_hidden_states=True)
+            torch.cat(states.hidden_states[-9:]).mean(dim=(0, 1))
+            for sentence in sentences["input_ids"]:
+                asked = torch.tensor([ids[:-1] + sentence[1:]])
+                network.lm_head(network.base_model(asked)[0][asked == tokenizer.mask_token_id])
 
 
 def corpora(large):
@@ -89,7 +99,7 @@ def lda_by_scikit_learn(study):
 
 CASES = [
     Case("clean", lyrics, partial(prepare, preprocessing="plain")),
-    Case("encode", lyrics, encode, {"transformers": encode_by_transformers}),
+    Case("encode", lyrics, encode, {"transformers": encode_by_transformers}, large_peer=False),
     Case("tfidf", corpora, partial(train, "tfidf"), {"scikit-learn": tfidf_by_scikit_learn}),
     Case("lda", corpora, partial(train, "lda"), {"scikit-learn": lda_by_scikit_learn}),
     *(Case(name, corpora, partial(train, name), large=False) for name in WORD_NETWORKS),
