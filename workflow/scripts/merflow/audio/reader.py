@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -141,17 +142,25 @@ def _blocks(
     frames: Iterable[av.AudioFrame], rate: int, tally: _Tally
 ) -> Iterator[NDArray[np.float32]]:
     """Frames of one form as blocks of shape (length, channels), with invalid samples zeroed."""
+    for block in _floats(_joined(frames)):
+        tally.seconds += len(block) / rate
+        _refuse_long(tally.seconds)
+        if not -_MAX_SAMPLE <= block.min() <= block.max() <= _MAX_SAMPLE:
+            valid = np.abs(block) <= _MAX_SAMPLE
+            tally.invalid_seconds += (1 - valid.mean()) * len(block) / rate
+            block = np.where(valid, block, np.float32(0))
+        yield block
+
+
+def _floats(frames: Iterable[av.AudioFrame]) -> Iterator[NDArray[Any]]:
     converter = av.AudioResampler(format="flt")
-    for frame in chain(_joined(frames), [None]):
+    for frame in chain(frames, [None]):
+        if frame and frame.format.name == "fltp" and frame.layout.nb_channels <= 2:
+            # What lossy codecs give. Interleaving it would cost a quarter as much as decoding.
+            yield frame.to_ndarray().T
+            continue
         for converted in converter.resample(frame):
-            block = np.asarray(converted.to_ndarray(), np.float32).reshape(converted.samples, -1)
-            tally.seconds += len(block) / rate
-            _refuse_long(tally.seconds)
-            if not -_MAX_SAMPLE <= block.min() <= block.max() <= _MAX_SAMPLE:
-                valid = np.abs(block) <= _MAX_SAMPLE
-                tally.invalid_seconds += (1 - valid.mean()) * len(block) / rate
-                block = np.where(valid, block, np.float32(0))
-            yield block
+            yield converted.to_ndarray().reshape(converted.samples, -1)
 
 
 def _joined(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
@@ -170,7 +179,7 @@ def _fold(block: NDArray[np.float32], channels: int) -> NDArray[np.float32]:
     """Change the number of channels and keep their mean. FFmpeg's downmix changes the level."""
     own = block.shape[1]
     if own == channels:
-        return block
+        return np.ascontiguousarray(block)
     return block @ np.full((own, channels), 1 / own, np.float32)
 
 
