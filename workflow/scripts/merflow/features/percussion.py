@@ -19,6 +19,8 @@ SIMILAR = 0.5
 _SHORTEST_PATTERN = FRAME // HOP
 # The thesis's clips last 30 s. The matrix of a whole song would grow with its length squared.
 _MATRIX_SPAN = 30 * RATE // HOP
+# Frames whose spectra exist at once. Those of a 5-minute song would take 100 MB, several times.
+_BLOCK = 1024
 
 GLOSSARY = [
     Term("dynamics.drum_extent", "share", "Frames whose RMS is above 0.025.", "5.2.2 (1)"),
@@ -54,27 +56,34 @@ def extract(signal: Signal) -> Features:
     """Level, spectral shape and repetition. Silent frames have a level, but no shape."""
     frames = cut(signal, FRAME, HOP)
     intensity = rms(frames)
-    sounding = intensity > SILENCE
-    magnitude = spectrogram(frames)
-    # A frame whose only sound lies under the window's zero has no spectrum.
-    sounding &= magnitude.any(axis=1)
-    if not sounding.all():
-        magnitude = magnitude[sounding]
-    power = magnitude * magnitude
-    return {
+    blocks = [slice(start, start + _BLOCK) for start in range(0, len(frames), _BLOCK)]
+    parts = [_spectral_series(frames[block], intensity[block]) for block in blocks]
+    series = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    sounding, levels = series.pop("sounding"), mel.within_range(series.pop("mel"))
+    features: Features = {
         "dynamics.drum_extent": float(np.mean(intensity > AUDIBLE_RMS)),
         **summarise("dynamics.amplitude", np.abs(signal)),
         **summarise("dynamics.intensity", intensity),
-        **_spectral_shape(magnitude, power),
-        **_repetition(power, sounding, len(signal) / RATE),
     }
+    for name, values in series.items():
+        features |= summarise(f"timbre.{name}", values)
+    return features | _repetition(levels, sounding, len(signal) / RATE)
 
 
-def _spectral_shape(magnitude: Array, power: Array) -> Features:
+def _spectral_series(frames: Array, intensity: Array) -> dict[str, Array]:
+    """Which frames are sounding, and the mel levels and each measure of shape of those."""
+    magnitude = spectrogram(frames)
+    # A frame whose only sound lies under the window's zero has no spectrum.
+    sounding = (intensity > SILENCE) & magnitude.any(axis=1)
+    if not sounding.all():
+        magnitude = magnitude[sounding]
+    power = magnitude * magnitude
     centroid, bandwidth, _, _ = shape.moments(magnitude)
     contrast = shape.contrast(magnitude)
     logarithm = shape.log_power(power)
-    series = {
+    return {
+        "sounding": sounding,
+        "mel": mel.mel_levels(power),
         "centroid": centroid,
         "bandwidth": bandwidth,
         "contrast": contrast,
@@ -83,16 +92,12 @@ def _spectral_shape(magnitude: Array, power: Array) -> Features:
         "rolloff": shape.rolloff(magnitude),
         "entropy": shape.entropy(power, logarithm),
     }
-    features: Features = {}
-    for name, values in series.items():
-        features |= summarise(f"timbre.{name}", values)
-    return features
 
 
-def _repetition(power: Array, sounding: Array, seconds: float) -> Features:
+def _repetition(levels: Array, sounding: Array, seconds: float) -> Features:
     # Silent frames stay zeros, which resemble nothing.
     vectors = np.zeros((len(sounding), mel.COEFFICIENTS), np.float32)
-    vectors[sounding] = mel.directions(mel.mfcc(mel.mel_levels(power)))
+    vectors[sounding] = mel.directions(mel.mfcc(levels))
     lengths = pattern_lengths(
         vectors, threshold=SIMILAR, shortest=_SHORTEST_PATTERN, span=_MATRIX_SPAN
     )

@@ -33,7 +33,11 @@ def mel_levels(power: Array) -> Array:
     """Power per Hz in dB, (frames, MEL_BANDS), no lower than 80 dB under the largest."""
     edges = mel_edges(MEL_BANDS)
     density = (power @ triangles(edges, power.shape[1])) * (2 / (edges[2:] - edges[:-2]))
-    levels = 10 * np.log10(np.maximum(density, _FLOOR))
+    return within_range(10 * np.log10(np.maximum(density, _FLOOR)))
+
+
+def within_range(levels: Array) -> Array:
+    """Levels raised to 80 dB under the largest."""
     result: Array = np.maximum(levels, levels.max(initial=-np.inf) - _RANGE_DB)
     return result
 
