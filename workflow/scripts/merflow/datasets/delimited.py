@@ -7,7 +7,7 @@ import lzma
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
@@ -30,12 +30,20 @@ _ANY_EXPANSION_BELOW = 2**25  # bytes
 def open_text(path: Path) -> Callable[[], Iterator[Row]]:
     """What reads the file's rows, from the first each time."""
     csv.field_size_limit(3 * plaintext.LONGEST_LINE)
-    sample: list[str] = []
-    for line in filter(str.strip, islice(_lines(path), MAX_ROWS)):
-        sample.append(line)
-        if len(sample) == SAMPLE or sum(map(len, sample)) > plaintext.LONGEST_LINE:
+    # The head is looked at several times, and bzip2 unpacks up to 900 kB to give one line.
+    head = _first(lines := _lines(path))
+    sample = _first(filter(str.strip, islice(chain(head, lines), MAX_ROWS)))
+    return partial(_rows, path, head, find_delimiter(sample))
+
+
+def _first(lines: Iterator[str]) -> list[str]:
+    """Enough to judge the layout by, or fewer if they are very long."""
+    taken: list[str] = []
+    for line in lines:
+        taken.append(line)
+        if len(taken) == SAMPLE or sum(map(len, taken)) > plaintext.LONGEST_LINE:
             break
-    return partial(_rows, path, find_delimiter(sample))
+    return taken
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -64,12 +72,12 @@ def _lines(path: Path) -> Iterator[str]:
         raise damaged(path, error) from error
 
 
-def _rows(path: Path, delimiter: str) -> Iterator[Row]:
+def _rows(path: Path, head: list[str], delimiter: str) -> Iterator[Row]:
     latest = ""
 
     def watched() -> Iterator[str]:
         nonlocal latest
-        for line in _lines(path):
+        for line in chain(head, islice(_lines(path), len(head), None)):
             yield (latest := line)
 
     reader = csv.reader(watched(), delimiter=delimiter, skipinitialspace=True, strict=True)
