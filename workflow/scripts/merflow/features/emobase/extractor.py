@@ -18,7 +18,7 @@ GLOSSARY = [
     Term("timbre.zero_crossings", "0 to 1", "The share of samples at which the sign changes."),
     Term("melody.voicing", "0 to 1", "How periodic the sound is, at a pitch of 50 to 500 Hz."),
     Term("melody.f0", "Hz", "The pitch of that period, and 0 in frames that have none."),
-    Term("melody.f0_envelope", "Hz", "That pitch, smoothed and held through unvoiced frames."),
+    Term("melody.f0_envelope", "Hz", "The pitch, smoothed and held through unvoiced frames."),
 ]
 
 _PITCHES = slice(NAMES.index("melody.f0"), None)

@@ -34,7 +34,7 @@ GLOSSARY = [
     Term(
         "timbre.spectral_dissonance",
         "ratio",
-        "The same ratio with every bin up to 5 kHz as a partial.",
+        "Roughness over energy, with every bin up to 5 kHz as a partial.",
         "3.2.6 (22)",
     ),
 ]

@@ -50,7 +50,11 @@ GLOSSARY = [
         "dB",
         "Variance of band levels in four registers, in octaves of rate from 0.25 Hz (0) to 16 Hz.",
     ),
-    Term("rhythm.fluctuation_strength", "dB", "That variance by window, weighted around 4 Hz."),
+    Term(
+        "rhythm.fluctuation_strength",
+        "dB",
+        "Variance of band levels by window, weighted around 4 Hz.",
+    ),
     Term("rhythm.fluctuation_centroid", "Hz", "Mean rate of fluctuation in each register."),
     Term("rhythm.fluctuation_entropy", "bits", "Spread over rates: low for a regular rhythm."),
     Term("rhythm.band_onset_strength", "dB", "Mean rise of a register's bands in each frame."),

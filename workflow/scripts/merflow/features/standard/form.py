@@ -60,7 +60,7 @@ GLOSSARY = [
     Term(
         "form.sections",
         "",
-        "Their count and rate, the distinct parts, the share of time in parts that return, in "
+        "Sections' count and rate, the distinct parts, the share of time in parts that return, in "
         "the main part and in an opening that does not return, and the range of their levels.",
         "3.2.9 (4)",
         "Sections are grouped by likeness, and not named as verse or chorus.",

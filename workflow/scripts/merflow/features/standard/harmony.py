@@ -47,7 +47,7 @@ GLOSSARY = [
     Term("harmony.tuning", "cents", "Distance of the tuning from A = 440 Hz."),
     Term("harmony.tuning_strength", "0 to 1", "How closely the partials keep to semitones."),
     Term("harmony.interval", "share", "Pairs of simultaneous pitch classes, by interval class."),
-    Term("harmony.consonance", "", "Those pairs' mean consonance, on Huron's scale."),
+    Term("harmony.consonance", "", "Mean consonance of simultaneous notes, on Huron's scale."),
     Term("harmony.passage_interval", "share", "Intervals between the main pitch classes of 2 s."),
     Term("harmony.register", "MIDI number", "Mean pitch of all sounding notes."),
     Term("harmony.register_spread", "semitones", "Standard deviation of their pitches."),

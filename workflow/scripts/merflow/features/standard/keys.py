@@ -58,7 +58,12 @@ GLOSSARY = [
         "the fourth power and negative ones left out.",
     ),
     Term("harmony.degree", "share", "Weight of each degree above the tonic.", "3.2.3 (2)"),
-    Term("harmony.bass_degree", "share", "The same in the bass.", "3.2.3 (2)"),
+    Term(
+        "harmony.bass_degree",
+        "share",
+        "Weight of each degree above the tonic, in the bass.",
+        "3.2.3 (2)",
+    ),
     Term(
         "harmony.scale_degree",
         "share",

@@ -34,7 +34,7 @@ _INTERVAL_CLASSES = np.arange(-4, 2.1, 0.25)
 
 GLOSSARY = [
     Term("rhythm.onset_strength", "dB", "Mean rise of the mel bands in each frame.", "3.2.4 (3)"),
-    Term("rhythm.onset_peak", "dB", "That rise at each onset.", "3.2.4 (3)"),
+    Term("rhythm.onset_peak", "dB", "Mean rise of the mel bands at each onset.", "3.2.4 (3)"),
     Term("rhythm.onset_interval", "log2 s", "Time between onsets.", "3.2.4 (3)"),
     Term("rhythm.onset_variability", "nPVI", "Contrast between successive intervals."),
     Term("rhythm.onset_entropy", "bits", "Variety of the intervals."),

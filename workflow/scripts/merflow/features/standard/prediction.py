@@ -19,7 +19,12 @@ _ANGLES = np.linspace(0, np.pi, 1025)
 
 GLOSSARY = [
     Term("timbre.lpcc", "", "Cepstral coefficients 1 to 8 of a linear predictor.", "3.2.6 (18)"),
-    Term("timbre.lsp", "Hz", "The predictor's eight line spectral frequencies.", "3.2.6 (19)"),
+    Term(
+        "timbre.lsp",
+        "Hz",
+        "Eight line spectral frequencies, which gather round resonances.",
+        "3.2.6 (19)",
+    ),
 ]
 
 

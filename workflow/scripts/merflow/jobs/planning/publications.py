@@ -13,6 +13,7 @@ from merflow.jobs.job import RESULTS, Job
 from merflow.jobs.planning import cluster_jobs, model_jobs
 from merflow.jobs.planning.study import Study
 from merflow.jobs.publishing.products import STAMP, Publication, look
+from merflow.learn.settings import LEARNER_OF
 from merflow.report.about import About
 
 _ALWAYS = ("report.html", "songs.tsv", "skipped.tsv", "features.parquet")
@@ -66,7 +67,9 @@ def _about(study: Study, config: Config) -> About:
     named = [study.name, *filter(None, [study.dataset.train_on])]
     used = config.model_dump(mode="json", exclude_defaults=True, exclude={"limits"})
     used["datasets"] = {name: used["datasets"][name] for name in named}
-    used["evaluation"] = study.evaluation.model_dump(mode="json")
+    reads_text = any(model in LEARNER_OF for _, model, _ in study.experiments)
+    unused = set() if reads_text else {"text"}
+    used["evaluation"] = study.evaluation.model_dump(mode="json", exclude=unused)
     return About(
         dataset=study.name,
         kind=study.table.kind,
