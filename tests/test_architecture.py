@@ -10,7 +10,7 @@ import pytest
 
 from merflow.jobs.fingerprint import PACKAGE
 
-BASICS = ["errors", "plaintext", "settings", "drafts", "hub", "checkpoints"]
+BASICS = ["errors", "collector", "plaintext", "settings", "drafts", "hub", "checkpoints"]
 SUBJECTS = {
     "datasets": set(),
     "audio": {"datasets"},

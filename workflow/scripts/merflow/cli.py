@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from merflow import __version__
+from merflow.collector import collect_seldom
 from merflow.errors import InputError
 
 
@@ -133,6 +134,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = vars(build_parser().parse_args(words))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A file's name need not be valid text.
+    collect_seldom()
     command = importlib.import_module(f"merflow.commands.{options.pop('command')}")
     try:
         return int(command.main(**options) or 0)

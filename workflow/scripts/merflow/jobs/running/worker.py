@@ -19,6 +19,9 @@ def main() -> None:
     parent = Connection(int(sys.argv[1]))
     _end_with_parent(parent)
     _import_own_package()
+    from merflow.collector import collect_seldom
+
+    collect_seldom()
     while True:
         try:
             request = parent.recv_bytes()

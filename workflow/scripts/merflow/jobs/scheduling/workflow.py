@@ -1,6 +1,5 @@
 """All that the rules call: a plan, as Snakemake wants to hear of it."""
 
-import gc
 import os
 import re
 import signal
@@ -15,6 +14,7 @@ from typing import Any
 from snakemake.logging import logger
 from snakemake.settings.types import DeploymentMethod
 
+from merflow.collector import collect_seldom
 from merflow.config import OWN_CONFIG, load_config, merge, read_configs
 from merflow.errors import InputError
 from merflow.jobs.fingerprint import remembering_sources
@@ -40,7 +40,7 @@ PROGRESS = "MERFLOW_PROGRESS"
 _MOST_SONGS_ONE_BY_ONE = 1_000
 # Up to this, the jobs that read a whole study take seconds and under 2 GB.
 _MOST_SONGS_ON_LOGIN_NODE = 5_000
-# Planning makes millions of objects that all stay, which the default of 700 searches over and over.
+# Planning makes millions of objects that all stay.
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 Wildcards = Mapping[str, str]
@@ -69,7 +69,7 @@ class Run:
     """One invocation of Snakemake."""
 
     def __init__(self, workflow: Any, config: Mapping[str, Any]) -> None:
-        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        collect_seldom(_OBJECTS_BETWEEN_COLLECTIONS)
         self._workflow = workflow
         self.messages = Messages()
         origin = ", ".join(map(str, workflow.overwrite_configfiles)) or "the config"
