@@ -67,12 +67,17 @@ def code_of(function: str) -> Code:
         if path in files:
             continue
         files[path], *imports = _read(path)
+        is_own = path.is_relative_to(PACKAGE)
         for name in imports:
             top = name.partition(".")[0]
-            folder = PACKAGE.parent if top == PACKAGE.name else first.parent
-            if top != PACKAGE.name and (PACKAGE in path.parents or not _find(top, folder)):
+            if top == PACKAGE.name:
+                found = _find_own(name) if name != top else None
+            elif is_own or not _find(top, first.parent):
                 libraries.add(top)
-            elif name != PACKAGE.name and (found := _find(name, folder)):
+                continue
+            else:
+                found = _find(name, first.parent)
+            if found:
                 waiting.append(found)
     versions = {name: _version(name) for name in sorted(libraries - sys.stdlib_module_names)}
     return Code(files, {name: version for name, version in versions.items() if version})
@@ -81,6 +86,11 @@ def code_of(function: str) -> Code:
 def _find(module: str, folder: Path) -> Path | None:
     base = folder.joinpath(*module.split("."))
     return next((p for p in (base.with_suffix(".py"), base / "__init__.py") if p.is_file()), None)
+
+
+@cache
+def _find_own(module: str) -> Path | None:
+    return _find(module, PACKAGE.parent)
 
 
 @cache
@@ -132,7 +142,7 @@ def _parse(path: Path) -> str:
 
 
 def _imports(tree: ast.AST, path: Path) -> Iterator[str]:
-    for node in ast.walk(tree):
+    for node in ast.iter_child_nodes(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -140,10 +150,16 @@ def _imports(tree: ast.AST, path: Path) -> Iterator[str]:
             module = ".".join(filter(None, [*above, node.module]))
             yield module
             yield from (f"{module}.{alias.name}" for alias in node.names)
+        elif not isinstance(node, ast.expr):
+            yield from _imports(node, path)
 
 
 class _WithoutProse(ast.NodeTransformer):
     """Drops docstrings and glossaries, which describe results and do not change them."""
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        """Expressions are most of a tree, and hold no statement."""
+        return node if isinstance(node, ast.expr) else super().generic_visit(node)
 
     def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
         return None if isinstance(node.value, ast.Constant) else node
