@@ -1,6 +1,7 @@
 """What a model says of one song."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 from pandas import DataFrame
@@ -36,9 +37,15 @@ class Analysis:
 @dataclass(frozen=True)
 class Answer:
     analysis: Analysis
-    features: DataFrame
+    table: DataFrame
     by_window: Array
     """Windows × classes: probabilities, or values."""
+    first_row: int = 0
+    """Where its windows are in `table`. Cutting them out costs more than judging them."""
+
+    @property
+    def features(self) -> DataFrame:
+        return self.table.iloc[self.first_row : self.first_row + len(self.by_window)]
 
     @property
     def values(self) -> Array:
@@ -74,11 +81,11 @@ def check_fit(model: SavedModel) -> None:
         ) from None
 
 
-def labels(fitted: Fitted, values: Array) -> list[str]:
-    """The class, or the labels, that one row of values stands for. Continuous values have none."""
+def labels(fitted: Fitted, values: Array) -> list[list[str]]:
+    """The class, or the labels, that each row of values stands for. Continuous values have none."""
     if fitted.kind == "continuous":
-        return []
-    return [fitted.classes[index] for index in np.flatnonzero(fitted.decide(values[None])[0])]
+        return [[] for _ in values]
+    return [list(compress(fitted.classes, row)) for row in fitted.decide(values).tolist()]
 
 
 def note(result: Answer | Analysis) -> str:

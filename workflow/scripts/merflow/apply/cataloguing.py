@@ -12,7 +12,6 @@ from merflow.apply.answers import Answer, labels
 from merflow.apply.library import Library, Track
 from merflow.apply.model_file import SavedModel
 from merflow.apply.tags import read_names
-from merflow.audio.signature import find_copies
 from merflow.datasets.artists import artists_of
 from merflow.datasets.groups import merge_groups, sharing
 from merflow.datasets.keys import Hashes
@@ -36,7 +35,7 @@ def track_of(answer: Answer, model: SavedModel, hashes: Hashes) -> Track:
         title=title,
         artists=list(artists_of([artist], title)),
         seconds=round(float(answer.analysis.spans.max()), 2),
-        labels=labels(model.fitted, answer.values),
+        labels=labels(model.fitted, answer.values[None])[0],
         values=answer.values.round(6).tolist(),
     )
 
@@ -45,6 +44,9 @@ def with_tracks(
     library: Library, tracks: Sequence[Track], signature_of: Callable[[Track], Sequence[int]]
 ) -> Library:
     """The library with these tracks added or renewed, and without those whose files are gone."""
+    # A model of tables has no tracks, and so no need to import SciPy.
+    from merflow.audio.signature import find_copies
+
     known = {track.path: track for track in library.tracks if Path(track.path).exists()}
     recordings = {str(track.keys): track.recording for track in library.tracks}
     for track in tracks:

@@ -1,6 +1,6 @@
 """Answers as rows of a table, and as JSON values."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,20 +25,24 @@ class Sheet:
             verdict = ["start", "end", *verdict, "most_repeated"]
         return ["path", *verdict] + ["because"] * self.explain
 
-    def verdict(self, values: Array) -> list[Any]:
-        """The label, if the model gives labels, and the numbers."""
-        fitted = self.model.fitted
-        label = [] if fitted.kind == "continuous" else [";".join(labels(fitted, values))]
-        return [*label, *values.tolist()]
+    def verdicts(self, values: Array) -> list[list[Any]]:
+        """For each row: the label, if the model gives labels, and the numbers."""
+        fitted, rows = self.model.fitted, values.tolist()
+        if fitted.kind == "continuous":
+            return list(rows)
+        return [
+            [";".join(own), *row] for own, row in zip(labels(fitted, values), rows, strict=True)
+        ]
 
     def rows(self, answer: Answer) -> list[list[Any]]:
         """One row, or for a timeline one a window."""
         path = answer.analysis.song.id
         if not self.timeline:
-            return [[path, *self.verdict(answer.values), *self._because(answer)]]
+            return [[path, *self.verdicts(answer.values[None])[0], *self._because(answer)]]
+        verdicts = self.verdicts(answer.by_window)
         return [
-            [path, *span, *self.verdict(own.values), share, *self._because(own)]
-            for span, share, own in _windows(answer)
+            [path, *span, *verdict, share, *self._because(own)]
+            for verdict, (span, share, own) in zip(verdicts, _windows(answer), strict=True)
         ]
 
     def record(self, answer: Answer) -> dict[str, Any]:
@@ -61,7 +65,7 @@ class Sheet:
     def _judgement(self, answer: Answer) -> dict[str, Any]:
         fitted = self.model.fitted
         numbers = dict(zip(fitted.classes, answer.values.tolist(), strict=True))
-        given = labels(fitted, answer.values)
+        [given] = labels(fitted, answer.values[None])
         judgement: dict[str, Any] = {"values": numbers}
         if fitted.kind == "single":
             judgement = {"label": given[0], "probabilities": numbers}
@@ -87,7 +91,7 @@ def _windows(answer: Answer) -> list[tuple[list[float], float, Answer]]:
         (
             span.round(2).tolist(),
             round(float(share), 2),
-            Answer(answer.analysis, answer.features.iloc[[at]], answer.by_window[[at]]),
+            replace(answer, by_window=answer.by_window[[at]], first_row=answer.first_row + at),
         )
         for at, (span, share) in enumerate(zip(spans, shares, strict=True))
     ]

@@ -111,8 +111,7 @@ class Model:
             raise InputError(f"The model needs the features {examples(missing)}.")
         values = answers.predict(self.saved, features)
         sheet = records.Sheet(self.saved)
-        rows = [sheet.verdict(row) for row in values]
-        return DataFrame(rows, index=features.index, columns=sheet.header[1:])
+        return DataFrame(sheet.verdicts(values), index=features.index, columns=sheet.header[1:])
 
     def timeline_windows(self, step: float | None) -> Windows:
         """By default, each window shares half with the next."""

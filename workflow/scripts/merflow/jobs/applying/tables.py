@@ -44,8 +44,7 @@ def judge_rows(
         if rows.size and empty[at]:
             yield Analysis(song, "its row is empty")
         else:
-            row = rows.iloc[at : at + 1]
-            yield Answer(Analysis(song, features=row), row, values[at : at + 1])
+            yield Answer(Analysis(song), rows, values[at : at + 1], at)
 
 
 def with_rows(analyses: Iterable[Analysis], rows: DataFrame) -> Iterator[Analysis]:
