@@ -21,8 +21,9 @@ from merflow.jobs.songs.weights import weights_job
 from merflow.learn.settings import Evaluation, units
 from merflow.learn.study import check_cohort
 
-# Core-seconds of one search unit on 900 songs at the default settings, for estimates.
-_SEARCH_SECONDS = 12
+# Core-seconds of one search unit at the default settings, for estimates: choosing the trials,
+# whatever the songs, and fitting them on 900.
+_CHOOSING_SECONDS, _FITTING_SECONDS = 3, 9
 
 
 @dataclass(eq=False)
@@ -130,7 +131,8 @@ class Study:
         arguments = {"inputs": self.inputs, "selections": selections, "evaluation": self.evaluation}
         songs, folds = len(self.table.songs), self.evaluation.folds
         fits = {"nested": folds, "published": folds * self.evaluation.repeats}
-        searching = _SEARCH_SECONDS * (songs / 900) ** 1.9 * self.evaluation.trials / 100
+        usual = _CHOOSING_SECONDS + _FITTING_SECONDS * (songs / 900) ** 1.9
+        searching = usual * self.evaluation.trials / 100
         training = own.seconds * songs * fits.get(settings.get("protocol", ""), 1)
         return self._job(
             rule,
