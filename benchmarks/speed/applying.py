@@ -10,7 +10,7 @@ import pandas as pd
 import merflow
 from merflow.apply.library import read_library, write_library
 from speed import inputs, measure
-from speed.commands import LIBRARIES, QUICK, one_song, run, studied, table_files
+from speed.commands import QUICK, SCRIPT, one_song, run, studied, table_files
 from speed.inputs import new_folder, project
 from speed.table import Case
 
@@ -117,12 +117,12 @@ def ask_library(*words):
 
 
 CASES = [
-    Case("predict-python", one_song, predict_in_python, LIBRARIES, large_peer=False),
+    Case("predict-python", one_song, predict_in_python, SCRIPT, large_peer=False),
     Case(
         "predict-command",
         one_song,
         partial(predict_by_command, model=audio_model),
-        LIBRARIES,
+        SCRIPT,
         large_peer=False,
     ),
     Case("rows-python", table_files, predict_rows, {"scikit-learn": rows_by_scikit_learn}),

@@ -1,5 +1,6 @@
 """Other libraries' ways to do the audio stages."""
 
+import tempfile
 from functools import cache
 
 import numpy as np
@@ -8,7 +9,6 @@ import soxr
 
 from merflow.audio.pitch_track import HOP
 from merflow.audio.signal import RATE
-from speed.inputs import new_folder
 
 LOWEST_HZ, HIGHEST_HZ = 80, 1760
 
@@ -93,10 +93,9 @@ def chromaprint(signal):
 
 def music_extractor(signal):
     """It reads only files."""
-    soundfile.write(path := new_folder() / "clip.wav", signal, RATE, "FLOAT")
-    pool, _ = _essentia().MusicExtractor()(str(path))
-    path.unlink()
-    return pool
+    with tempfile.NamedTemporaryFile(suffix=".wav") as file:
+        soundfile.write(file.name, signal, RATE, "FLOAT")
+        return _essentia().MusicExtractor()(file.name)[0]
 
 
 @cache
@@ -141,7 +140,9 @@ def _whisper(folder):
 def _whisper_windows(signal, folder):
     sound, (network, hear) = soxr.resample(signal, RATE, 16_000), _whisper(folder)
     for window in np.array_split(sound, round(len(sound) / 16_000 / 30)):
-        yield hear(window, sampling_rate=16_000, return_tensors="pt").input_features.to(network.dtype)
+        yield hear(window, sampling_rate=16_000, return_tensors="pt").input_features.to(
+            network.dtype
+        )
 
 
 def whisper_states(signal, folder):

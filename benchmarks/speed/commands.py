@@ -1,6 +1,7 @@
 """Planning, extraction and a study, each from start to end."""
 
 import json
+import os
 import sys
 import wave
 from contextlib import chdir
@@ -140,7 +141,16 @@ def report(given):
         resolve_name(job.function)(job.output, **job.arguments)
 
 
-LIBRARIES = {"the peers above, chained": audio_peers.all_features}
+def peers_in_a_script(path):
+    script = "import sys, speed.audio_peers as peers; peers.all_features(sys.argv[1])"
+    paths = os.pathsep.join(sys.path)
+    return measure.command(
+        new_folder(), sys.executable, "-c", script, path, env={"PYTHONPATH": paths}
+    )
+
+
+CHAINED = {"the audio peers, chained": audio_peers.all_features}
+SCRIPT = {"a script of the audio peers": peers_in_a_script}
 
 CASES = [
     Case(
@@ -164,8 +174,8 @@ CASES = [
         {"a plain Snakefile": partial(plain_snakemake, done=True)},
         large_peer=False,
     ),
-    Case("extract-python", one_song, lambda p: merflow.extract(p), LIBRARIES, large_peer=False),
-    Case("extract-workflow", one_song, extract_in_workflow, LIBRARIES, large_peer=False),
+    Case("extract-python", one_song, lambda p: merflow.extract(p), CHAINED, large_peer=False),
+    Case("extract-workflow", one_song, extract_in_workflow, SCRIPT, large_peer=False),
     Case("study-workflow", table_files, study),
     Case("report", reports, report),
 ]

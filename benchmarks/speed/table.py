@@ -1,5 +1,6 @@
 """A case, and the Markdown table of several."""
 
+import math
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
@@ -80,4 +81,5 @@ def _both(cells):
 
 
 def _figure(seconds):
-    return f"{seconds:.0f}" if seconds >= 10 else f"{seconds:#.2g}".rstrip(".")
+    """Two digits, or all whole ones."""
+    return f"{seconds:.{max(1 - math.floor(math.log10(seconds)), 0)}f}"
