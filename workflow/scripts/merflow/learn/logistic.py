@@ -21,10 +21,12 @@ TOLERANCE = 1e-6
 def fit_linear(values: Array, kind: str, truth: Array, cost: float) -> tuple[Array, Array]:
     """Coefficients (columns × classes) and unpenalised biases."""
     shape = (values.shape[1] + 1, truth.shape[1])
+    # Class by class in memory, since NumPy is slow to reduce many short rows.
+    truth = np.asfortranarray(truth)
 
     def objective(flat: Array) -> tuple[float, Array]:
         weights, bias = flat.reshape(shape)[:-1], flat.reshape(shape)[-1]
-        scores = values @ weights.astype(values.dtype) + bias
+        scores = np.asfortranarray(values @ weights.astype(values.dtype)) + bias
         errors = link(kind, scores) - truth
         slopes = values.T @ errors.astype(values.dtype) + weights / cost
         penalty = (weights**2).sum() / (2 * cost)
