@@ -1,6 +1,6 @@
 """Times merflow on a small and a large input, beside the fastest peer, and prints the tables.
 
-    MERFLOW_DATA=... python benchmarks/run.py [NAME...]
+    MERFLOW_DATA=... python benchmarks/run.py [--profile] [NAME...]
 
 A name is a case or a whole table. Without one, everything runs. The peers are the `bench` extra.
 """
@@ -17,6 +17,7 @@ def main():
     if not WORKER_SETTINGS.items() <= os.environ.items():
         os.execve(sys.executable, [sys.executable, *sys.argv], os.environ | WORKER_SETTINGS)
     from speed import applying, audio, commands, learning, notes, tables, words
+    from speed.profiling import print_profile
     from speed.table import print_table
 
     cases_of = {
@@ -30,13 +31,19 @@ def main():
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("names", nargs="*", metavar="NAME")
-    wanted = set(parser.parse_args().names or cases_of)
+    parser.add_argument("--profile", action="store_true", help="say where merflow's time goes")
+    options = parser.parse_args()
+    wanted = set(options.names or cases_of)
     if unknown := wanted.difference(cases_of, *names.values()):
         parser.error(f"no such case: {', '.join(sorted(unknown))}. --help lists them.")
     if "MERFLOW_DATA" not in os.environ:
         parser.error("set MERFLOW_DATA to the folder that holds the public datasets.")
     for table, cases in cases_of.items():
-        if chosen := [case for case in cases if wanted & {table, case.name}]:
+        chosen = [case for case in cases if wanted & {table, case.name}]
+        if options.profile:
+            for case in chosen:
+                print_profile(case)
+        elif chosen:
             print_table(table, chosen)
 
 
