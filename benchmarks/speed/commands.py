@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 import wave
 from contextlib import chdir
@@ -12,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 import merflow
-from merflow.config import load_config
+from merflow.config import WORKFLOW, load_config
 from merflow.jobs.planning.plan import Plan
 from speed import audio_peers, inputs, measure
 from speed.inputs import new_folder, project
@@ -72,6 +73,14 @@ def datasets(large):
 @cache
 def finished(large):
     return [pretend_finished(project(dataset)) for dataset in datasets(large)]
+
+
+@cache
+def finished_4qaed(_):
+    """The real files, with all ten feature sets of the published study."""
+    (folder := new_folder()).joinpath("data").symlink_to(inputs.data())
+    shutil.copyfile(WORKFLOW / "config" / "4qaed.yaml", folder / "config.yaml")
+    return [pretend_finished(folder)]
 
 
 @cache
@@ -174,6 +183,7 @@ CASES = [
         {"a plain Snakefile": partial(plain_snakemake, done=True)},
         large_peer=False,
     ),
+    Case("4qaed-done", finished_4qaed, run, large=False),
     Case("extract-python", one_song, lambda p: merflow.extract(p), CHAINED, large_peer=False),
     Case("extract-workflow", one_song, extract_in_workflow, SCRIPT, large_peer=False),
     Case("study-workflow", table_files, study),
