@@ -74,8 +74,12 @@ def test_an_example_config_plans(name, monkeypatch):
 @pytest.mark.parametrize("page", PAGES)
 def test_a_pages_links_and_paths_lead_somewhere(page):
     text = PAGES[page].read_text("utf-8")
-    for link in re.findall(r"\]\((?!https?:|#)([^)#]+)", text):
-        assert (PAGES[page].parent / link).exists()
+    for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+        target = PAGES[page].parent / link if link else PAGES[page]
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
     files = re.findall(r"(?<![\w/.:-])[a-z]+/[\w/.-]+\.(?:py|sh|yaml)\b", text)
     homes = (WORKFLOW, PACKAGE, PACKAGE.parent)
     missing = {file for file in files if not any((home / file).exists() for home in homes)}
