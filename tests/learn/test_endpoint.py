@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import ValidationError
@@ -13,6 +14,7 @@ from pydantic import ValidationError
 from chat_server import ChatServer, error
 from cohorts import QUICK, score, study
 from made_up_lyrics import lyrics, sung, with_text
+from merflow.config import load_config
 from merflow.errors import InputError
 from merflow.learn.final import fit_final
 from merflow.learn.fitted import restore
@@ -167,7 +169,12 @@ def test_a_proxys_error_is_retried_after_the_milliseconds_that_it_asks(server, s
 
 def test_a_reasoning_model_gets_its_effort_and_no_temperature(server, settings):
     ask(settings)
-    ask(settings, endpoint_temperature=None, endpoint_reasoning_effort="low")
+    for typed in (
+        "endpoint_temperature: 0",
+        "{endpoint_temperature: default, endpoint_reasoning_effort: low}",
+    ):
+        config = load_config({"evaluation": {"text": settings | yaml.safe_load(typed)}})
+        Client(config.evaluation.text).ask("judge", HELLO)
     usual, reasoning = (body for _, body in server.requests)
     assert usual["temperature"] == 0 and "reasoning_effort" not in usual
     assert reasoning["reasoning_effort"] == "low" and "temperature" not in reasoning

@@ -88,12 +88,12 @@ class Client:
         """The model's answer, from the cache if any job has asked the same before."""
         limit = self._settings.endpoint_tokens
         question = {"model": model, "messages": messages, "max_completion_tokens": limit}
-        options = {
-            "temperature": self._settings.endpoint_temperature,
-            "reasoning_effort": self._settings.endpoint_reasoning_effort,
-        }
-        given = {key: value for key, value in options.items() if value is not None}
-        body = json.dumps(question | given).encode()
+        if (temperature := self._settings.endpoint_temperature) != "default":
+            # 0 and 0.0 must make one request, or its answer would be paid for twice.
+            question["temperature"] = temperature or 0
+        if effort := self._settings.endpoint_reasoning_effort:
+            question["reasoning_effort"] = effort
+        body = json.dumps(question).encode()
         name = hashlib.sha256(self._url.encode() + body).hexdigest()
         file = self._folder / name[:2] / f"{name[2:]}.json"
         if file.exists():
