@@ -84,7 +84,21 @@ def test_a_comma_in_the_name_of_a_class_makes_no_list():
     rows = ["id;mood", "a;glad, tense", "b;glad, calm", "c;sad, calm"]
     assert labelled(*rows).classes == ("glad, calm", "glad, tense", "sad, calm")
     assert labelled(*rows, columns={"label": ["mood"]}).classes == ("calm", "glad", "sad", "tense")
-    assert labelled(*rows, "d;calm, sad", ids="abcd").kind == "multi"
+    assert labelled(*rows, "d;calm, tense, sad", ids="abcd").kind == "multi"
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["high, high", "high, low", "low, high", "low, low"],
+        ["high|high", "high|low", "low|high", "neutral"],
+        ["+,+", "+,-", "-,+", "-,-"],
+        ["1,0", "2,0", "3,0", "0"],
+    ],
+)
+def test_coordinates_and_decimal_commas_are_classes(cells):
+    table = labelled("id;mood", *map("{};{}".format, "abcd", cells), ids="abcd")
+    assert (table.kind, len(table.classes)) == ("single", 4)
 
 
 def test_one_cell_with_two_labels_does_not_change_the_kind_of_study():

@@ -110,8 +110,8 @@ def _classes(name: str, column: dict[str, list[Cell]]) -> Labels:
 def _as_lists(cells: Sequence[Cell], as_list: bool) -> dict[str, list[str]]:
     """The labels in each text, if the cells are lists such as `joy, fear`.
 
-    A class may have a comma in its name, as `high valence, low arousal` has. But then no part of
-    it stands alone, and its parts always come in one order.
+    A class may have a comma in its name, as `high, low`, `+,-` and `2,0` have. But then it is no
+    other cell with a label added.
     """
     lists: dict[str, list[str]] = {}
     for cell in cells:
@@ -122,12 +122,13 @@ def _as_lists(cells: Sequence[Cell], as_list: bool) -> dict[str, list[str]]:
                 raise InputError(
                     f"{cell.place}: {cell.text[:60]} is no whole list. Write it as joy, fear."
                 ) from None
-    several = {tuple(map(folded, own)) for own in lists.values() if len(own) > 1}
-    alone = {folded(own[0]) for own in lists.values() if len(own) == 1}
-    if not several or as_list:
-        return lists if several else {}
-    in_one_order = len(set(map(frozenset, several))) == len(several)
-    if in_one_order and all(map(alone.isdisjoint, several)):
+    if all(len(own) < 2 for own in lists.values()):
+        return {}
+    if as_list:
+        return lists
+    # `+,-` is read as the list of `+`, since a dash is a null.
+    worded = (own for text, own in lists.items() if any(map(str.isalnum, text)))
+    if None not in map(number, lists) or not _one_extends_another(worded):
         return {}
     listing = [cell for cell in cells if len(lists.get(cell.text, ())) > 1]
     if len(listing) < _STRAY_SHARE * len(cells):
@@ -137,6 +138,16 @@ def _as_lists(cells: Sequence[Cell], as_list: bool) -> dict[str, list[str]]:
             "brackets, as in `columns: {label: [Mood]}`."
         )
     return lists
+
+
+def _one_extends_another(lists: Iterable[list[str]]) -> bool:
+    known = {tuple(sorted(map(folded, own))) for own in lists if own}
+    return any(
+        (name,) in known or own[:place] + own[place + 1 :] in known
+        for own in known
+        if len(own) > 1
+        for place, name in enumerate(own)
+    )
 
 
 def _listed_sets(column: dict[str, list[Cell]], lists: Mapping[str, list[str]]) -> Labels:
