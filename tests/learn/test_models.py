@@ -103,6 +103,15 @@ def test_boosted_trees_equal_scikit_learns(kind, monkeypatch):
     np.testing.assert_allclose(ours[:, 1], expected, atol=0.01 if kind == "multi" else 1e-5)
 
 
+@pytest.mark.parametrize("rare", [-1, 0.5, 2])
+def test_boosting_splits_off_a_rare_value_beside_common_ones(rare):
+    level = np.repeat([rare, 0, 1], [20, 440, 440])
+    frame, truth = table(level[:, None]), (level == rare)[:, None] * 1.0
+    scaler = Scaler.fit(frame)
+    trees = boosting.fit_trees(scaler, scaler.transform(frame), "multi", truth, 100, seed=0)
+    np.testing.assert_allclose(link("multi", trees.scores(frame)), truth, atol=0.1)
+
+
 def test_every_model_name_has_a_learner():
     assert {*LEARNERS, *LEARNER_OF} == set(MODELS)
 

@@ -27,7 +27,7 @@ def fit_trees(
 ) -> Trees:
     """Boosts each column of `truth` on scaled `values`."""
     (songs, width), classes = values.shape, truth.shape[1]
-    edges = quantiles(values, tuple(np.arange(1, BINS) / BINS)).T
+    edges = _edges(values)
     bins = np.array([*map(np.searchsorted, edges, values.T)], np.uint8)
     bias = truth.mean(axis=0)
     if kind != "continuous":
@@ -62,6 +62,17 @@ def fit_trees(
     )
     nodes = column.ravel(), threshold.ravel(), left, right, RATE * value.ravel()
     return Trees(scaler, roots, *nodes, bias, DEPTH)
+
+
+def _edges(values: Array) -> Array:
+    """Columns × the highest value of each bin but the last.
+
+    A value that many songs share gets a bin of its own, or the few below it could not be split off.
+    """
+    edges = quantiles(values, tuple(np.arange(1, BINS) / BINS)).T
+    steps = np.diff(edges, prepend=-np.inf, append=np.inf)
+    opens_a_tie = (steps[:, :-1] > 0) & (steps[:, 1:] == 0)
+    return np.where(opens_a_tie, np.nextafter(edges.astype(values.dtype), -np.inf), edges)
 
 
 def search_boosting(training: Training, top_x: tuple[int, ...]) -> Outcome:
