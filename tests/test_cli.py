@@ -9,7 +9,7 @@ import pytest
 
 from dataset_files import write
 from merflow.cli import main
-from merflow.config import load_config, read_yaml
+from merflow.config import load_config, read_configs, read_yaml
 from merflow.jobs.planning.plan import Plan
 from merflow.jobs.running.lock import lock_results
 
@@ -81,6 +81,22 @@ def test_clean_keeps_what_a_config_uses_alone_and_amended():
     assert main(["clean", "--delete", "--configfile", "study.yaml", "amended.yaml"]) == 0
     assert [file for file in used if not file.exists()] == []
     assert not Path(stale).exists()
+
+
+@pytest.mark.parametrize(
+    ("files", "runs"),
+    [("a x a y", ["a x", "a y"]), ("a x y", ["a x", "a y", "a x y"]), ("x a", ["x a"])],
+)
+def test_clean_keeps_what_each_run_with_the_same_files_made(files, runs):
+    write("a.mid")
+    write("a", text="datasets: {mine: {midi: .}}")
+    for name in "xy":
+        write(name, text=f"extractors: [{name}.py]")
+        write(f"{name}.py", text=f"def extract(notes):\n    return {{'{name}': 1}}")
+    plans = (Plan(load_config(read_configs(map(Path, run.split())))) for run in runs)
+    write(*(used := [job.output for plan in plans for job in plan.pending()]))
+    assert main(["clean", "--delete", "--configfile", *files.split()]) == 0
+    assert [file for file in used if not file.exists()] == []
 
 
 def test_init_spells_a_name_without_accents_and_prints_in_any_locale():

@@ -1,6 +1,8 @@
 """`merflow clean`: list, and on request remove, the results that no config uses."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +18,24 @@ from merflow.report.wording import count
 
 def main(configfile: list[Path], directory: Path, delete: bool) -> None:
     """What any of the configs uses is kept."""
-    given = {str(file): read_configs([file]) for file in configfile}
+    given = [(str(file), read_configs([file])) for file in configfile]
     enter(directory)
     if not RESULTS.exists():
         print(f"There is no {RESULTS.absolute()}, so there is nothing to clean.")
         return
     # Other commands fall back on the demo, to which every other study's results look unused.
-    if not (configs := list(_readings(given or {"the config": {}}))):
+    if not (configs := list(_readings(given or [("the config", {})]))):
         raise InputError(
             f"What is in use cannot be told, since there is no {OWN_CONFIG.absolute()}. Give "
             f"--configfile every config that writes to {RESULTS}/."
         )
     with lock_results():
-        files = unused([Plan(load_config(config, name)) for name, config in configs])
+        plans = [Plan(load_config(config, name)) for name, config in configs]
+        if len(given) > 1:
+            # As `run` reads the same arguments. Configs of separate studies need not fit together.
+            with suppress(InputError):
+                plans.append(Plan(load_config(reduce(merge, (config for _, config in given)))))
+        files = unused(plans)
         kinds: dict[str, list[int]] = {}
         for kind, file in files:
             kinds.setdefault(kind, []).append(file.lstat().st_size)
@@ -43,14 +50,17 @@ def main(configfile: list[Path], directory: Path, delete: bool) -> None:
             print("Nothing was removed. Add --delete to remove these.")
 
 
-def _readings(given: dict[str, dict[str, Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each config that a run may have had: a file alone, or with those that it amends."""
-    amended: dict[str, Any] = {}
-    for name, config in given.items():
-        if asks_for_work(config) or OWN_CONFIG.exists():
-            yield name, config
+def _readings(given: list[tuple[str, dict[str, Any]]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Each config that a run may have had: a file alone, with one amendment, or with all so far."""
+    base: dict[str, Any] = {}
+    amended = base
+    for name, config in given:
         if asks_for_work(config):
-            amended = config
-        elif amended:
-            amended = merge(amended, config)
-            yield name, amended
+            base = amended = config
+            yield name, config
+            continue
+        if OWN_CONFIG.exists():
+            yield name, config
+        amended = merge(amended, config)
+        if base or OWN_CONFIG.exists():
+            yield from ((name, merge(base, config)), (name, amended))
