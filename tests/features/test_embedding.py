@@ -74,6 +74,15 @@ def test_clap_hears_a_short_window_repeated_and_no_silence(tmp_path):
     assert torch.equal(found, expected)
 
 
+def test_clap_can_pad_with_silence_as_its_publisher_does(tmp_path):
+    options = {"weights": write_tiny_encoder(tmp_path, "clap"), "device": "cpu"}
+    short = np.pad(hiss(5 * RATE), RATE // 2)
+    padded = embedding.extract(short, **options, clap_padding="repeatpad")
+    silent = embedding.extract(np.pad(short, (0, 4 * RATE)), **options)
+    assert padded == pytest.approx(silent, abs=1e-3)
+    assert padded != pytest.approx(embedding.extract(short, **options), abs=1e-3)
+
+
 def test_ast_keeps_the_patches_that_hear_sound_and_none_of_its_padding(tmp_path):
     encoder = encoders.load(write_tiny_encoder(tmp_path, "ast"), "cpu", (0,))
     with torch.inference_mode():

@@ -128,6 +128,9 @@ class Embedding(Settings):
     """A Whisper, wav2vec2-style, CLAP or AST model: a name on Hugging Face, or a folder."""
     layers: list[Annotated[int, Field(ge=0)]] = []
     """The layers to pool over time, where 0 is the first layer's input. Default: inner layers."""
+    clap_padding: Literal["repeat", "repeatpad"] = "repeat"
+    """How CLAP fills a window under 10 s. `repeatpad`, its publisher's way, repeats whole copies
+    and adds silence, which is then pooled with the music."""
 
 
 class Limits(Settings):

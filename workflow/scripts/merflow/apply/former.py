@@ -12,5 +12,5 @@ WEIGHTS = {
 }
 """By key of the config, every name that has been its default. A model may choose among these."""
 
-SETTINGS: dict[str, dict[str, Any]] = {}
+SETTINGS: dict[str, dict[str, Any]] = {"embedding": {"clap_padding": "repeatpad"}}
 """By section, the settings that older models lack, with the values that do as was done for them."""

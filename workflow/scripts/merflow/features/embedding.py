@@ -18,9 +18,16 @@ _OVERHANG_SECONDS = 1.0
 _WINDOWS_A_BATCH_ON_GPU = 16
 
 
-def extract(signal: Signal, *, weights: str, device: str, layers: Sequence[int] = ()) -> Features:
+def extract(
+    signal: Signal,
+    *,
+    weights: str,
+    device: str,
+    layers: Sequence[int] = (),
+    clap_padding: str = "repeat",
+) -> Features:
     """`embedding.layer_<n>.<mean|sd>_<unit>`, over the whole song, cut into equal windows."""
-    encoder = load(weights, device, tuple(layers))
+    encoder = load(weights, device, tuple(layers), clap_padding)
     windows = _windows(soxr.resample(signal, RATE, encoder.rate), encoder)
     batch = 1 if device == "cpu" else min(len(windows), _WINDOWS_A_BATCH_ON_GPU)
     means, sds = shrink_to_fit(lambda size: _moments(encoder, windows, size), batch)

@@ -98,7 +98,9 @@ def fetch(model: str) -> str:
 
 
 @lru_cache(maxsize=1)
-def load(folder: str, device: str, layers: tuple[int, ...]) -> Encoder:
+def load(
+    folder: str, device: str, layers: tuple[int, ...], clap_padding: str = "repeat"
+) -> Encoder:
     """The encoder in a folder. Without `layers`, it pools the inner ones."""
     config = json.loads(Path(folder, "config.json").read_bytes())
     kind = config.get("model_type")
@@ -125,8 +127,7 @@ def load(folder: str, device: str, layers: tuple[int, ...]) -> Encoder:
         preprocessor = reader.from_pretrained(folder)
     if family == "clap":
         preprocessor.truncation = "fusion" if network.config.enable_fusion else "rand_trunc"
-        # Its default repeats only whole copies, and the silence after them would be pooled.
-        preprocessor.padding = "repeat"
+        preprocessor.padding = clap_padding
     return Encoder(family, network.to(device), preprocessor, layers)
 
 

@@ -154,7 +154,7 @@ class Stages:
             weights = self.pretrained.get(
                 "embedding.model", "merflow.features.encoders:fetch", otherwise
             )
-            settings = {"layers": self.pretrained.config.embedding.layers}
+            settings = self.pretrained.config.embedding.model_dump(exclude={"model"})
             return Stage(
                 label, "merflow.features.embedding:extract", {"signal": signal},
                 settings=settings, weights=weights, seconds=0.75, megabytes=0.25,
