@@ -23,6 +23,7 @@ from merflow.apply.probe import unpack
 from merflow.cli import main
 from merflow.clusters.placer import Placer
 from merflow.config import Config, Limits, load_config
+from merflow.errors import InputError
 from merflow.jobs.applying import recipe
 from merflow.jobs.planning.plan import Plan
 from merflow.jobs.running.crew import Crew, make_here
@@ -114,6 +115,22 @@ def test_the_probe_stays_on_the_cpu(monkeypatch):
     monkeypatch.setattr("merflow.features.lyrics.fetch", str)
     with model.crew(1) as crew, pytest.warns(UserWarning, match="still gives the same"):
         model.verify(crew)
+
+
+def test_a_probe_that_was_taken_on_a_gpu_is_checked_on_one(monkeypatch):
+    model = merflow.load_model(kept("encoder-multi"), config=WEIGHTS)
+    (part,) = model.description.ingredients
+    stored = {name: column.probe for name, column in part.columns.items()}
+    monkeypatch.setattr(recipe, "fingerprint", lambda part: "changed on a GPU")
+    monkeypatch.setattr(
+        "merflow.jobs.applying.model.probe_features", lambda *_, gpu: stored if gpu else {}
+    )
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    with pytest.raises(InputError, match="no longer gives the same"):
+        model.verify(None)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    with pytest.warns(UserWarning, match="still gives the same"):
+        model.verify(None)
 
 
 @pytest.fixture

@@ -30,6 +30,7 @@ from merflow.jobs.applying.probing import probe_features
 from merflow.jobs.fingerprint import digest, remembering_sources
 from merflow.jobs.job import WORK
 from merflow.jobs.running.crew import Crew
+from merflow.jobs.running.gpus import visible_gpus
 from merflow.jobs.running.whereabouts import usable_cores
 from merflow.jobs.songs.feature_sets import Part
 from merflow.jobs.songs.stages import SIGNATURE, Pretrained
@@ -177,10 +178,18 @@ class Model:
         if not changed:
             return
         name = digest(self.key, [recipe.fingerprint(now) for _, now in changed])
-        if not (entry := self.cache.place(WORK / "applied" / f"probe.{name}.json.gz")).exists():
-            write_entry(entry, probe_features([now for _, now in changed], self.saved.probe, crew))
-        probed = read_entry(entry)
-        faults = [f"'{was.name}' {found}" for was, _ in changed if (found := fault(was, probed))]
+
+        def faults_on(gpu: bool) -> list[str]:
+            entry = self.cache.place(WORK / "applied" / f"probe.{name}{'.gpu' * gpu}.json.gz")
+            if not entry.exists():
+                parts = [now for _, now in changed]
+                write_entry(entry, probe_features(parts, self.saved.probe, crew, gpu=gpu))
+            probed = read_entry(entry)
+            return [f"'{was.name}' {found}" for was, _ in changed if (found := fault(was, probed))]
+
+        # A model of 0.1.0 holds the probe's features from a GPU, if it was trained with one.
+        if (faults := faults_on(gpu=False)) and visible_gpus():
+            faults = faults_on(gpu=True)
         names = ", ".join(was.name for was, _ in changed)
         fact = (
             f"{self.path}: changed since training by merflow {self.description.merflow}: {names}."

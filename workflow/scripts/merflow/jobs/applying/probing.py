@@ -14,15 +14,17 @@ from merflow.jobs.songs.song_jobs import song_job
 
 
 def probe_features(
-    parts: Sequence[Part], probe: Mapping[str, bytes], crew: Crew
+    parts: Sequence[Part], probe: Mapping[str, bytes], crew: Crew, *, gpu: bool = False
 ) -> dict[str, float | str | None]:
-    """By column. A part that cannot be made from the probe gives none."""
+    """By column. A part that cannot be made from the probe gives none.
+
+    The CPU is the default since a GPU rounds otherwise, and a note or a beat can then flip.
+    """
     features: dict[str, float | str | None] = {}
     with tempfile.TemporaryDirectory(prefix="merflow-") as scratch:
         files = unpack(probe, Path(scratch))
         keys = {medium: content_key(path, medium) for medium, path in files.items()}
-        # A GPU rounds otherwise, and a note or a beat found in its stems can then flip.
-        place = Place(Path(scratch), files, keys, gpu=False)
+        place = Place(Path(scratch), files, keys, gpu=gpu)
         stages = [(p.prefix, p.stage) for p in parts if p.stage and p.stage.key(keys)]
         crew.make([[song_job(stage, place) for _, stage in stages]], alone=True)
         for prefix, stage in stages:
