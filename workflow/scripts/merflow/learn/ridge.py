@@ -16,6 +16,8 @@ PENALTIES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 # A column's share of the distance is its ReliefF weight to this power.
 FOCUSES = (0, 1, 2, 3, 4, 6)
 USUAL_GAMMA, USUAL_PENALTY, USUAL_FOCUS = 0.5, 0.3, 2
+# Of inner products kept between settings: all ten matrices up to 9,000 songs, and two at 20,000.
+CACHE_BYTES = 33 * 10**8
 
 
 def emphasis(weights: Array, focus: int) -> Array:
@@ -47,7 +49,9 @@ def search_ridge(training: Training, top_x: tuple[int, ...]) -> Outcome:
         rows = training.rows if fold is None else training.folds[fold].train
         return training.reduction.weigh(rows)
 
-    @lru_cache(2 * (1 if shared else len(training.folds)))
+    fitting = max(CACHE_BYTES // (training.values.itemsize * len(training.truth) ** 2), 1)
+
+    @lru_cache(min(2 * (1 if shared else len(training.folds)), fitting))
     def products(fold: int | None, focus: int) -> Products:
         values = training.values * emphasis(weights(fold), focus)
         return Products.between(values, values)
