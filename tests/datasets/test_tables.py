@@ -54,6 +54,25 @@ def test_compressed_tables_are_read_and_cut_ones_refused(name, codec):
         cells(name)
 
 
+def test_a_flipped_bit_in_bzip2_is_refused_or_harmless():
+    packed, refused = bz2.compress(CLEAN.encode()), 0
+    for place in range(len(packed)):
+        Path("t.csv.bz2").write_bytes(
+            packed[:place] + bytes([packed[place] ^ 4]) + packed[place + 1 :]
+        )
+        try:
+            assert cells("t.csv.bz2") == CELLS
+        except InputError:
+            refused += 1
+    assert refused > 0.9 * len(packed)
+
+
+def test_bzip2_in_several_streams_is_read_whole():
+    """As pbzip2 writes it."""
+    Path("t.csv.bz2").write_bytes(b"".join(map(bz2.compress, CLEAN.encode().splitlines(True))))
+    assert cells("t.csv.bz2") == CELLS
+
+
 def test_a_workbook_gives_the_sheet_with_the_table_and_ids_as_shown():
     book = openpyxl.Workbook()
     book.active.append(["Some notes"])

@@ -1,15 +1,15 @@
 """Tables of delimited text, plain or compressed."""
 
-import bz2
 import csv
 import gzip
 import lzma
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from merflow import plaintext
 from merflow.datasets.files import damaged
@@ -17,8 +17,16 @@ from merflow.datasets.layout import SAMPLE, Row, find_delimiter
 from merflow.datasets.limits import MAX_ROWS, check_bytes
 from merflow.errors import InputError
 
-UNPACKERS: dict[str, Callable[[IO[bytes]], gzip.GzipFile | bz2.BZ2File | lzma.LZMAFile]] = {
-    ".bz2": bz2.open,
+
+def _open_bzip2(file: IO[bytes]) -> Any:
+    """Eight times as fast as the standard library's, which would be most of a table's time."""
+    import indexed_bzip2
+
+    return indexed_bzip2.open(file, parallelization=1)
+
+
+UNPACKERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".bz2": _open_bzip2,
     ".gz": gzip.open,
     ".xz": lzma.open,
 }
@@ -48,11 +56,10 @@ def _first(lines: Iterator[str]) -> list[str]:
 
 def _lines(path: Path) -> Iterator[str]:
     try:
-        with path.open("rb") as file:
-            unpack = UNPACKERS.get(path.suffix.lower())
-            content = unpack(file) if unpack else file
+        unpack = UNPACKERS.get(path.suffix.lower(), nullcontext)
+        with path.open("rb") as file, unpack(file) as content:
 
-            def read(size: int) -> bytes:
+            def read(size: int) -> Any:
                 check_bytes(path, done := content.tell())
                 if done > max(MAX_EXPANSION * file.tell(), _ANY_EXPANSION_BELOW):
                     raise InputError(
@@ -65,7 +72,7 @@ def _lines(path: Path) -> Iterator[str]:
             yield from (line.removeprefix("\ufeff") for line in plaintext.lines(read))
     except plaintext.TextError as error:
         raise InputError(f"{path}: {error}") from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except (OSError, EOFError, RuntimeError, ValueError, lzma.LZMAError, zlib.error) as error:
         # Decompressors give no error number. Any other but a refusal is the disk's fault.
         if getattr(error, "errno", None) and not isinstance(error, PermissionError):
             raise
