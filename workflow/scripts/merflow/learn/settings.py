@@ -100,7 +100,7 @@ class Text(Settings):
     """Training songs shown in each prompt. 0 suits a model tuned on the exported file."""
     endpoint_tokens: PositiveInt = 100
     """The most tokens of an answer, a model's reasoning included."""
-    endpoint_temperature: Annotated[float, Field(ge=0, le=2)] | Literal["default"] = 0
+    endpoint_temperature: Annotated[float, Field(ge=0, le=2)] | Literal["default"] = 0.0
     """With `default` none is sent, as reasoning models require."""
     endpoint_reasoning_effort: str | None = None
     """Such as `none` or `low`, for a reasoning model. Without it, the server decides."""
