@@ -59,8 +59,12 @@ def corpora(large):
     return [labelled_lyrics(SONGS * TIMES**large)]
 
 
-def few_lyrics(_):
-    return [labelled_lyrics(TUNED_SONGS)]
+def lengthened(songs, large):
+    """The same number of songs, each joined from ten lyrics at the large size."""
+    cohort, frame = labelled_lyrics(songs)
+    texts = frame["text"].tolist() * 2
+    joined = ["\n".join(texts[song : song + TIMES**large]) for song in range(songs)]
+    return [(cohort, frame.assign(text=joined))]
 
 
 def train(model, study):
@@ -102,6 +106,9 @@ CASES = [
     Case("encode", lyrics, encode, {"transformers": encode_by_transformers}, large_peer=False),
     Case("tfidf", corpora, partial(train, "tfidf"), {"scikit-learn": tfidf_by_scikit_learn}),
     Case("lda", corpora, partial(train, "lda"), {"scikit-learn": lda_by_scikit_learn}),
-    *(Case(name, corpora, partial(train, name), large=False) for name in WORD_NETWORKS),
-    *(Case(name, few_lyrics, partial(train, name), large=False) for name in ("finetuned", "lora")),
+    *(Case(name, partial(lengthened, SONGS), partial(train, name)) for name in WORD_NETWORKS),
+    *(
+        Case(name, partial(lengthened, TUNED_SONGS), partial(train, name))
+        for name in ("finetuned", "lora")
+    ),
 ]
