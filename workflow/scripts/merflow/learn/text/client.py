@@ -17,10 +17,11 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 
+from merflow.drafts import drafting
 from merflow.errors import InputError
 from merflow.learn.settings import Text
 from merflow.learn.text.prompts import Messages
-from merflow.learn.text.spending import Account, write_whole
+from merflow.learn.text.spending import Account
 
 ATTEMPTS = 7
 # Seconds. A server on a CPU can take minutes to read a long prompt.
@@ -100,8 +101,8 @@ class Client:
             return str(json.loads(file.read_bytes()))
         sent = sum(len(message["content"].encode()) + TEMPLATE_TOKENS for message in messages)
         answer = self._insist(body, self._cost(sent, limit))
-        file.parent.mkdir(exist_ok=True)
-        write_whole(file, json.dumps(answer))
+        with drafting(file) as draft:
+            draft.write_text(json.dumps(answer))
         return answer
 
     def _insist(self, body: bytes, most: float) -> str:

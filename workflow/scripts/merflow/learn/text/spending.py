@@ -3,16 +3,9 @@
 import fcntl
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
+from merflow.drafts import drafting
 from merflow.errors import InputError
-
-
-def write_whole(path: Path, text: str) -> None:
-    """No reader sees a part of it."""
-    draft = path.with_name(f".{uuid4().hex}")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
 
 
 @dataclass(frozen=True)
@@ -45,4 +38,5 @@ class Account:
                     f"pass the cap of {self.cap:g}. Raise `evaluation.text.endpoint_cap` and run "
                     "again: the answers so far are kept."
                 )
-            write_whole(file, repr(spent + amount))
+            with drafting(file) as draft:
+                draft.write_text(repr(spent + amount))
