@@ -30,11 +30,16 @@ def main(configfile: list[Path], directory: Path, delete: bool) -> None:
             f"--configfile every config that writes to {RESULTS}/."
         )
     with lock_results():
-        plans = [Plan(load_config(config, name)) for name, config in configs]
-        if len(given) > 1:
-            # As `run` reads the same arguments. Configs of separate studies need not fit together.
+        plans, planned = [], []
+        for name, config in configs:
+            if config not in planned:
+                planned.append(config)
+                plans.append(Plan(load_config(config, name)))
+        # As `run` reads the same arguments. Configs of separate studies need not fit together.
+        together: dict[str, Any] = reduce(merge, (config for _, config in given), {})
+        if together not in planned:
             with suppress(InputError):
-                plans.append(Plan(load_config(reduce(merge, (config for _, config in given)))))
+                plans.append(Plan(load_config(together)))
         files = unused(plans)
         kinds: dict[str, list[int]] = {}
         for kind, file in files:
