@@ -15,15 +15,21 @@ WHISPER_SPECIALS = [
 ]  # fmt: skip
 
 
+def letter_tokenizer(signs, words=()):
+    """BERT's, with a token for each letter, each of the `signs` and each of the `words`."""
+    letters = [*string.ascii_lowercase, *signs]
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    vocabulary = {piece: index for index, piece in enumerate([*pieces, *words])}
+    return transformers.BertTokenizer(vocab=vocabulary, model_max_length=WINDOW)
+
+
 def write_tiny_encoder(folder, pooling=None, normalise=False, layers=2) -> str:
     """A BERT that reads a letter a token. `pooling` is a mode of sentence-transformers."""
-    letters = [*string.ascii_lowercase, *string.digits]
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    vocabulary = {piece: index for index, piece in enumerate(pieces)}
-    transformers.BertTokenizer(vocab=vocabulary, model_max_length=WINDOW).save_pretrained(folder)
+    tokenizer = letter_tokenizer(string.digits)
+    tokenizer.save_pretrained(folder)
     torch.manual_seed(0)
     config = transformers.BertConfig(
-        vocab_size=len(pieces),
+        vocab_size=len(tokenizer),
         hidden_size=WIDTH,
         num_hidden_layers=layers,
         num_attention_heads=2,

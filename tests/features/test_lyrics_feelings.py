@@ -1,5 +1,3 @@
-import string
-
 import numpy as np
 import pytest
 import torch
@@ -9,22 +7,15 @@ from tokenizers.pre_tokenizers import ByteLevel
 from merflow.features.catalogue import meaning
 from merflow.features.lyrics import extract
 from merflow.features.lyrics_feelings import SENTENCES, WORDS
+from tiny_text_models import WIDTH, WINDOW, letter_tokenizer
 
 KNOWN = ["happy", "sad", "angry"]
-WINDOW, WIDTH = 64, 16
 LYRIC = "rain on the window"
 
 
 @pytest.fixture(autouse=True)
 def full_precision(monkeypatch):
     monkeypatch.setattr("merflow.checkpoints.precision", lambda _: torch.float32)
-
-
-def bert_tokenizer():
-    letters = [*string.ascii_lowercase, "."]
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    vocabulary = {piece: index for index, piece in enumerate(pieces + KNOWN)}
-    return transformers.BertTokenizer(vocab=vocabulary, model_max_length=WINDOW)
 
 
 def roberta_tokenizer():
@@ -35,7 +26,7 @@ def roberta_tokenizer():
 
 
 def write_masked_model(folder, family, layers):
-    tokenizer = bert_tokenizer() if family == "bert" else roberta_tokenizer()
+    tokenizer = letter_tokenizer(".", KNOWN) if family == "bert" else roberta_tokenizer()
     config = transformers.AutoConfig.for_model(
         family,
         vocab_size=len(tokenizer),
